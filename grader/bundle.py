@@ -31,7 +31,8 @@ CHUNK_BYTES = 64 * 1024
 
 # zipfile can bound its output for these two alone: one block of bzip2 or LZMA may fill the memory.
 SAFE_COMPRESSIONS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-ENCRYPTED_FLAG = 0x1
+ENCRYPTED_FLAG, UTF8_FLAG = 0x1, 0x800
+MADE_ON_UNIX = 3
 ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OverflowError, ValueError)
 OTHER_FORMATS = (
     (0, b"Rar!", "a rar archive"),
@@ -147,8 +148,7 @@ def _refuse_other_formats(content: bytes) -> None:
 
 
 def _zip_members(archive: zipfile.ZipFile) -> Iterator[Member]:
-    # `filename` has been cut short at any NUL.
-    entries = {entry: plain_name(entry.orig_filename) for entry in archive.infolist()}
+    entries = {entry: plain_name(_name_of(entry)) for entry in archive.infolist()}
     names = set(entries.values())
     for entry, name in entries.items():
         if entry.orig_filename.endswith(("/", "\\")) or is_litter(name) or in_virtualenv(name, names):
@@ -160,6 +160,14 @@ def _zip_members(archive: zipfile.ZipFile) -> Iterator[Member]:
         if entry.compress_type not in SAFE_COMPRESSIONS:
             raise BundleError(f"{name} has an unusual compression. Zip the folder again with Deflate.")
         yield Member(name, entry.file_size, partial(archive.open, entry))
+
+
+def _name_of(entry: zipfile.ZipInfo) -> str:
+    """macOS and Linux write names in UTF-8 without saying so, and zipfile then takes them for CP437."""
+    # `filename` has been cut short at any NUL.
+    name = entry.orig_filename
+    is_misread = entry.create_system == MADE_ON_UNIX and not entry.flag_bits & UTF8_FLAG
+    return name.encode("cp437").decode(errors="replace") if is_misread else name
 
 
 def _folder_members(root: Path) -> Iterator[Member]:
