@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from grader.evidence.parsing import decode
 from grader.evidence.strict_json import UNSTORABLE
 from grader.problems.folders import read_problem
 from grader.questions import ContentError, Module
@@ -40,9 +41,7 @@ def located(errors: Iterable[ContentError], folder: Path) -> list[Fault]:
 
 def line_at_fault(error: ContentError) -> int:
     is_found_by_field = error.field and not error.line and error.path.is_file()
-    return (
-        line_of(error.path.read_text(errors="replace"), error.field) if is_found_by_field else error.line or 1
-    )
+    return line_of(decode(error.path.read_bytes()), error.field) if is_found_by_field else error.line or 1
 
 
 def _storable(text: str) -> str:

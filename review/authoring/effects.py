@@ -11,6 +11,7 @@ from accounts.curriculum import loaded
 from accounts.models import Cohort, Revision, RevisionState, User
 from assess.models import Attempt, AttemptQuestion
 from grader.authored.archives import is_text
+from grader.evidence.parsing import decode
 from grader.labs.definitions import Lab
 from grader.questions import Module, Question
 from review.regrades.models import Effect, RegradeRow, Stage
@@ -34,9 +35,7 @@ def file_changes(old: Revision | None, new: Revision) -> list[FileChange]:
         FileChange(
             path,
             "Added" if path not in before else "Changed" if path in new.manifest else "Removed",
-            changed_lines(then[path].decode(errors="replace"), now[path].decode(errors="replace"))
-            if path in then
-            else [],
+            changed_lines(decode(then[path]), decode(now[path])) if path in then else [],
         )
         for path in paths
     ]

@@ -17,6 +17,7 @@ from accounts.stale_forms import StaleError, seen_in
 from assess.trying import tried_parts
 from grader.authored.archives import MAX_TEXT_BYTES, is_text
 from grader.authored.previewing import VARIANTS, preview_of
+from grader.evidence.parsing import decode
 from grader.problems.proving import RIGHT, WRONG
 from grader.questions.images import SUFFIXES
 from labkit.problems import STARTER_FILE
@@ -65,14 +66,14 @@ def edit(request: SignedInRequest, slug: str, path: str) -> HttpResponse:
         return render(
             request, _fragment_for(request), context | {"revision": latest, "path": path, "is_editing": True}
         )
-    context |= {"text": request.POST.get("text", stored.decode(errors="replace")), "is_editing": True}
+    context |= {"text": request.POST.get("text", decode(stored)), "is_editing": True}
     return render(request, "review/authoring/editor.html", context | _around(latest, path), status=status)
 
 
 def _what_they_changed(latest: Revision, path: str, seen: str) -> dict[str, Any]:
     """Saving again then replaces their text, which the page has now shown."""
     before = latest.module.files.filter(name=seen).values_list("data", flat=True).first() or b""
-    texts = (bytes(each).decode(errors="replace") for each in (before, latest.read(path).get(path, b"")))
+    texts = (decode(bytes(each)) for each in (before, latest.read(path).get(path, b"")))
     return {"their_changes": changed_lines(*texts), "seen": latest.manifest.get(path, "")}
 
 
@@ -144,7 +145,7 @@ def _solution_at_hand(texts: dict[str, bytes], path: str) -> str:
     """The one that is open, or else the problem's first right one."""
     right, wrong = (f"{problem_folder_of(path)}{kind}/" for kind in (RIGHT, WRONG))
     paths = [path] if path.startswith((right, wrong)) else [each for each in texts if each.startswith(right)]
-    return texts[paths[0]].decode(errors="replace") if paths else ""
+    return decode(texts[paths[0]]) if paths else ""
 
 
 @require_safe

@@ -1,14 +1,23 @@
 """Writing a module in the browser, without its scripts."""
 
 import re
+from unicodedata import normalize
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from accounts.curriculum import bank
 from accounts.models import AuthoredModule
 from grader.authored import editing
 from tests.labs.stand_in_worker import start_a_worker
-from tests.review.authoring.helpers import FILES, QUESTION, RIGHT_KEY, run_in_a_stand_in, with_a_problem
+from tests.review.authoring.helpers import (
+    FILES,
+    QUESTION,
+    RIGHT_KEY,
+    archive,
+    run_in_a_stand_in,
+    with_a_problem,
+)
 
 HTMX = {"HX-Request": "true"}
 
@@ -129,3 +138,27 @@ def test_only_an_owner_is_led_from_a_question_to_its_file(teacher, cohort, candi
     page = f"/modules/{revision.module.slug}/practice/{revision.module.slug}.read/"
     assert address("edit", "read.yaml") in teacher.browser.get(page).text
     assert "Edit this" not in signed_in(candidate).get(page).text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_from_notepad_is_edited_and_blamed_as_the_plain_one_is(teacher, encoding):
+    broken = QUESTION.replace("unit: ms", "unit: furlongs")
+    [plain], [saved] = (
+        teacher.checked({"read.yaml": text}).faults
+        for text in (broken, broken.replace("\n", "\r\n").encode(encoding))
+    )
+    assert (saved, saved["line"] > 1) == (plain, True)
+    assert teacher.browser.get(address("edit", "read.yaml")).context["text"] == broken
+
+
+def test_a_picture_keeps_its_accent_in_a_zip_from_the_finder(teacher):
+    """It writes the name decomposed, and in UTF-8 with no flag to say so."""
+    name = normalize("NFD", "débit.svg").encode()
+    files = {
+        "x" * len(name): "<svg/>",
+        "read.yaml": QUESTION.replace("prompt: A", "prompt: A ![Flow](débit.svg)"),
+    }
+    zipped = archive(FILES | files).read().replace(b"x" * len(name), name)
+    teacher.api.post("/api/v1/revisions/", {"archive": SimpleUploadedFile("module.zip", zipped)})
+    run_in_a_stand_in()
+    assert (latest().faults, name.decode() in latest().manifest) == ([], True)
