@@ -10,7 +10,7 @@ from typing import Any
 from django.db.models import F, OuterRef, Subquery
 from django.urls import reverse
 
-from accounts.access_rule import END_OF_TIME, OPEN, Locks
+from accounts.access_rule import END_OF_TIME, Locks
 from accounts.curriculum import code_of, name_of
 from accounts.models import GradedItem, GradedWork, Occasion, User, Work
 from assess.models import Answer, Attempt, Interruption, Mark, Marker, Reopening
@@ -20,7 +20,6 @@ from progress.models import GradeChange, ScoreChange
 
 GRADER = "The grader"
 CANDIDATE = "The candidate"
-APPEALED = "Appealed."
 FIRST_AUTOMATIC = {"marker": Marker.AUTOMATIC, "occasion": Occasion.MARKING}
 
 Names = Mapping[Work, str]
@@ -47,22 +46,27 @@ def histories(
 ) -> dict[int, list[Event]]:
     """By candidate's id, oldest first."""
     names = _names_of(attempts, submissions)
-    events: list[tuple[GradedWork | GradeChange, Event]] = [
+    # A reviewer may have quoted a key in the reasons for these.
+    with_remarks: list[tuple[GradedWork | GradeChange, Event]] = [
         *_sittings(attempts, names),
         *_interruptions(attempts, names),
         *_later_marks(attempts, names, locks_on),
         *_requeues(submissions, names),
         *_reports(submissions, names),
         *_decisions(submissions, names),
+        *((each, _event_of(each)) for each in changes if not isinstance(each, ScoreChange)),
+    ]
+    events = [
+        *(
+            (about, replace(event, why=locks_on(about.candidate_id, about.item).remarks.cover(event.why)))
+            for about, event in with_remarks
+        ),
         *_appeals(attempts, submissions, names),
-        *((each, _event_of(each)) for each in changes),
+        *((each, _event_of(each)) for each in changes if isinstance(each, ScoreChange)),
     ]
     by_candidate = defaultdict(list)
     for about, event in sorted(events, key=lambda pair: pair[1].at):
-        # Only what a reviewer has typed can give a key away.
-        is_safe = isinstance(about, ScoreChange) or event.what == APPEALED
-        lock = OPEN if is_safe else locks_on(about.candidate_id, about.item).remarks
-        by_candidate[about.candidate_id].append(replace(event, why=lock.cover(event.why)))
+        by_candidate[about.candidate_id].append(event)
     return by_candidate
 
 
@@ -215,6 +219,7 @@ def _appeals(
 ) -> Iterator[tuple[GradedWork, Event]]:
     works: list[Attempt | Submission] = [*attempts, *submissions]
     by_id = {each.pk: each for each in works}
+    # Appeals are in the layer above, so they are read through their relations.
     lodged = ("appeal__created_at", "appeal__grounds")
     answers = Answer.objects.filter(question__attempt__in=attempts, appeal__isnull=False)
     for pk, number, part_id, parts, at, grounds in answers.values_list(
@@ -222,11 +227,11 @@ def _appeals(
     ):
         attempt = by_id[pk]
         subject = f"{names[attempt]}, question {number}{_letter(part_id, parts)}"
-        yield attempt, Event(at, CANDIDATE, subject, APPEALED, grounds, attempt.get_absolute_url())
+        yield attempt, Event(at, CANDIDATE, subject, "Appealed.", grounds, attempt.get_absolute_url())
     appealed = Submission.objects.filter(pk__in=[each.pk for each in submissions], appeal__isnull=False)
     for pk, at, grounds in appealed.values_list("pk", *lodged):
         work = by_id[pk]
-        yield work, Event(at, CANDIDATE, names[work], APPEALED, grounds, work.get_absolute_url())
+        yield work, Event(at, CANDIDATE, names[work], "Appealed.", grounds, work.get_absolute_url())
 
 
 def _event_of(change: GradeChange) -> Event:

@@ -39,6 +39,12 @@ WITH_THE_SAME_SCORE = {
     Effect.CHANGED.value: "Same score, updated",
 }
 
+
+def label_of(effect: str, has_the_same_score: bool) -> str:
+    usual = Effect(effect).label
+    return WITH_THE_SAME_SCORE.get(effect, usual) if has_the_same_score else usual
+
+
 # The rows that a worker has yet to get through, at each stage in which it works.
 TO_DO = {Stage.PREVIEWING.value: Effect.WAITING, Stage.APPLYING.value: Effect.PROPOSED}
 
@@ -125,8 +131,7 @@ class RegradeRow(models.Model):
 
     @property
     def label(self) -> str:
-        usual = self.get_effect_display()
-        return WITH_THE_SAME_SCORE.get(self.effect, usual) if self.old == self.new else usual
+        return label_of(self.effect, self.old == self.new)
 
     @property
     def result_url(self) -> str:

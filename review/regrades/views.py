@@ -26,7 +26,7 @@ from labs.models import Submission
 from review.cohorts.lookups import check_owner, cohort_to_change, question_to_read
 from review.regrades import actions
 from review.regrades.forms import CohortRegradeForm, ReasonForm, RemarkingForm
-from review.regrades.models import Effect, Regrade
+from review.regrades.models import Effect, Regrade, label_of
 from review.regrades.rubric_form import RubricForm
 
 PAGE_SIZE = 50
@@ -136,10 +136,18 @@ def regrade(request: SignedInRequest, pk: int) -> HttpResponse:
         "regrade": regrade,
         "proposed": regrade.rows.filter(effect=Effect.PROPOSED).count(),
         "may_apply": not regrade.needs_an_owner or request.user.owns(regrade.cohort),
-        "tally": Counter(row.label for row in rows.only("regrade", "effect", "old", "new")).items(),
+        "tally": _tally(regrade).items(),
         "page": Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page")),
     }
     return render(request, "review/regrades/regrade.html", context)
+
+
+def _tally(regrade: Regrade) -> Counter[str]:
+    groups = regrade.rows.values_list("effect", Q(old=F("new"))).annotate(count=Count("pk"))
+    tally: Counter[str] = Counter()
+    for effect, has_the_same_score, count in groups.order_by(READING_ORDER, "count"):
+        tally[label_of(effect, has_the_same_score)] += count
+    return tally
 
 
 @require_POST
