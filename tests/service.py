@@ -1,6 +1,8 @@
 """The real `manage.py serve`, on a free port of the loopback address."""
 
 import contextlib
+import fcntl
+import hashlib
 import os
 import signal
 import socket
@@ -10,13 +12,13 @@ import sys
 import tempfile
 import time
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 import psutil
 import requests
 
-MANAGE = [sys.executable, str(Path(__file__).resolve().parents[1] / "manage.py")]
+CHECKOUT = Path(__file__).resolve().parents[1]
+MANAGE = [sys.executable, str(CHECKOUT / "manage.py")]
 DATABASE = "roofmark.sqlite3"
 
 
@@ -71,13 +73,24 @@ class Service:
 
     def api(self, username):
         session = requests.Session()
-        session.headers["Authorization"] = f"Bearer {self.manage('create_token', username)}"
+        session.headers["Authorization"] = f"Bearer {self.manage('create_token', username, '--skip-checks')}"
         return session
 
 
-@cache
 def migrated_database():
-    """Running the migrations takes longer than the rest of a start."""
+    """An empty SQLite file's bytes. Migrating takes seconds, so they are kept until a migration changes."""
+    sources = [CHECKOUT / "requirements.txt", *sorted(CHECKOUT.glob("*/migrations/*.py"))]
+    digest = hashlib.sha256(b"".join(each.read_bytes() for each in sources)).hexdigest()
+    (folder := CHECKOUT / ".pytest_cache" / "migrated").mkdir(parents=True, exist_ok=True)
+    with (folder / digest).open("a+b") as kept:
+        fcntl.flock(kept, fcntl.LOCK_EX)
+        if not kept.seek(0, os.SEEK_END):
+            kept.write(_migrate_from_nothing())
+        kept.seek(0)
+        return kept.read()
+
+
+def _migrate_from_nothing():
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run([*MANAGE, "migrate", "--verbosity=0"], env=own_environment(folder), check=True)
         with contextlib.closing(sqlite3.connect(Path(folder, DATABASE))) as database:

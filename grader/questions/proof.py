@@ -10,6 +10,7 @@ from grader.questions.asked import (
     ChooseAllPart,
     FormulaPart,
     MatchPart,
+    Part,
     QuantityPart,
 )
 from grader.questions.asking import ask, ask_companion, ask_every_form
@@ -36,11 +37,12 @@ def prove(question: Question, variants: int) -> int:
     scope = Scope(question.path, {}, question.files)
     for asked in ask_every_form(question, None):
         _prove_texts(asked, scope.at("companion") if asked.is_companion else scope)
+    proved: set[Part] = set()
     for seed in seeds:
         try:
-            _prove_parts(ask(question, seed), scope)
+            _prove_parts(ask(question, seed), scope, proved)
             if question.companion:
-                _prove_parts(ask_companion(question, seed), scope.at("companion"))
+                _prove_parts(ask_companion(question, seed), scope.at("companion"), proved)
         except ContentError as error:
             variant = "the reference variant" if seed is None else f"the variant of seed {seed}"
             raise ContentError(error.path, error.field, f"{error.problem} Found in {variant}.") from error
@@ -64,8 +66,12 @@ def _texts_in(value: object) -> Iterator[str]:
             yield from _texts_in(inner)
 
 
-def _prove_parts(asked: AskedQuestion, scope: Scope) -> None:
+def _prove_parts(asked: AskedQuestion, scope: Scope, proved: set[Part]) -> None:
+    """A part that depends on few of the variables is the same in many variants."""
     for index, part in enumerate(asked.parts):
+        if part in proved:
+            continue
+        proved.add(part)
         if isinstance(part, QuantityPart | FormulaPart):
             _prove_typed(part, scope.at("parts", index))
         elif isinstance(part, ChoicePart | ChooseAllPart | MatchPart):

@@ -3,11 +3,10 @@
 import pytest
 from django.core.exceptions import FieldDoesNotExist
 from django.core.management import call_command
-from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
 
 from accounts.models import Role, User
 from tests.accounts.helpers import PASSWORD, signs_in
+from tests.migrating import migrated_only_to
 
 WAYS_TO_STORE = {
     "save": lambda user: user.save(),
@@ -51,16 +50,8 @@ def test_createsuperuser_makes_an_admin_who_can_add_an_account(db, signed_in, mo
 
 @pytest.mark.slow
 def test_stored_flags_that_disagree_follow_the_role_after_the_upgrade(transactional_db):
-    before = ("accounts", "0012_running_code")
-    executor = MigrationExecutor(connection)
-    executor.migrate([before])
-    try:
-        stored = executor.loader.project_state(before).apps.get_model
-        cohort = stored("accounts.Cohort").objects.create(name="Autumn")
+    with migrated_only_to(("accounts", "0012_running_code")) as old:
+        cohort = old("accounts.Cohort", name="Autumn")
         for name, role, flag in [("demoted", "reviewer", True), ("promoted", "admin", False)]:
-            stored("accounts.User").objects.create(
-                username=name, role=role, cohort=cohort, is_staff=flag, is_superuser=flag
-            )
-    finally:
-        call_command("migrate", verbosity=0)
+            old("accounts.User", username=name, role=role, cohort=cohort, is_staff=flag, is_superuser=flag)
     assert (powers_of("demoted"), powers_of("promoted")) == (3 * (False,), 3 * (True,))

@@ -6,8 +6,10 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from accounts.models import Cohort, Notice, User
+from tests.migrating import migrated_only_to
 
 BEFORE = [("accounts", "0016_remove_cohort_is_archived")]
+OF_THE_WORK = [("assess", "0001_initial"), ("labs", "0001_initial"), ("progress", "0003_adjustments")]
 REASON = "The key is 42.\n\nThe reason: it is, and the clock is running. Truly."
 # The subject, what it is about, the service's words, and what stood between those and the reason.
 WITH_A_REASON = [
@@ -34,12 +36,8 @@ WITHOUT = [
 
 @pytest.fixture
 def old(transactional_db):
-    """Makes a row as the earlier release would."""
-    MigrationExecutor(connection).migrate(BEFORE)
-    loader = MigrationExecutor(connection).loader
-    apps = loader.project_state([key for key in loader.applied_migrations if key in loader.graph.nodes]).apps
-    yield lambda label, **fields: apps.get_model(label).objects.create(**fields)
-    call_command("migrate", verbosity=0)
+    with migrated_only_to(*BEFORE, *OF_THE_WORK) as make:
+        yield make
 
 
 def test_their_reasons_are_hidden_in_a_screening_and_whole_after_it(old, signed_in):
@@ -49,7 +47,7 @@ def test_their_reasons_are_hidden_in_a_screening_and_whole_after_it(old, signed_
     attempt = old(
         "assess.Attempt", module_id="m1", seed=1, points_possible=1, submitted_at=user.date_joined, **theirs
     )
-    submission = old("labs.Submission", lab="m1", size=1, state="error", next_try_at=None, **theirs)
+    submission = old("labs.Submission", lab="m1", size=1, state="error", **theirs)
     old("progress.Adjustment", item_type="lab", item_id="m1", percent=50, reason=REASON, **theirs)
     paths = {
         "attempt": f"/attempts/{attempt.pk}/#appeals",

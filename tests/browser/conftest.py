@@ -16,7 +16,9 @@ expect.set_options(timeout=60_000)
 
 @pytest.fixture(scope="session")
 def browser_type_launch_args(browser_type_launch_args):
-    found = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
+    # The headless shell has no windows to draw, so it is the quickest.
+    names = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
+    found = filter(None, map(shutil.which, names))
     chromium = next(found, None)
     if chromium is None:
         pytest.skip("there is no Chromium on PATH")

@@ -8,6 +8,7 @@ from tests.assess.helpers import right_answer
 PHONE = {"width": 375, "height": 740}
 # More stops than any page has.
 MOST_TABS = 120
+CONTRAST = {"type": "rule", "values": ["color-contrast", "link-in-text-block"]}
 
 
 def tab_to(page, target):
@@ -45,12 +46,19 @@ def answer_rightly(page, anchor, part):
         page.keyboard.insert_text(right_answer(part))
 
 
-def serious_faults(page):
-    """What axe finds on the page as it stands, in the light and in the dark."""
-    faults = []
-    for scheme in ("dark", "light"):
+def violations(page, rules=None):
+    """What axe finds on the page as it stands, in the light and in the dark, which changes only colours."""
+    page.evaluate(Axe().axe_script)
+    for scheme, only in (("dark", CONTRAST), ("light", rules)):
         page.emulate_media(color_scheme=scheme)
-        for found in Axe().run(page).response["violations"]:
-            if found["impact"] in {"serious", "critical"}:
-                faults.append((page.url, scheme, found["id"], found["nodes"][0]["html"]))
-    return faults
+        options = {"resultTypes": ["violations"]} | ({"runOnly": only} if only else {})
+        for found in page.evaluate("async options => (await axe.run(options)).violations", options):
+            yield scheme, found
+
+
+def serious_faults(page):
+    return [
+        (page.url, scheme, found["id"], found["nodes"][0]["html"])
+        for scheme, found in violations(page)
+        if found["impact"] in {"serious", "critical"}
+    ]

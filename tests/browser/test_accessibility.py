@@ -1,15 +1,14 @@
 """Every page of the access table passes axe's rules for WCAG 2.2 AA, in the light and in the dark."""
 
-from axe_playwright_python.sync_playwright import Axe
 from django.urls import reverse
 
 from accounts.actions import ensure_user
 from accounts.models import Role
 from tests.access.conftest import objects  # noqa: F401
 from tests.access.table import ROUTES
+from tests.browser.keyboard import violations
 
 WCAG = {"type": "tag", "values": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]}
-CONTRAST = {"type": "rule", "values": ["color-contrast", "link-in-text-block"]}
 # Swagger UI is not ours to fix.
 NOT_OURS = {"api-docs"}
 SIGNED_OUT = ["/", "/?seed=1&answer=1+ms", "/accounts/login/", "/accounts/signup/", "/no-such-page/"]
@@ -17,10 +16,8 @@ SIGNED_OUT = ["/", "/?seed=1&answer=1+ms", "/accounts/login/", "/accounts/signup
 
 def faults_at(site, path):
     site.open(path)
-    for scheme, rules in (("light", WCAG), ("dark", CONTRAST)):
-        site.page.emulate_media(color_scheme=scheme)
-        for found in Axe().run(site.page, options={"runOnly": rules}).response["violations"]:
-            yield f"{path} ({scheme}) {found['id']}: {found['nodes'][0]['html'][:150]}"
+    for scheme, found in violations(site.page, WCAG):
+        yield f"{path} ({scheme}) {found['id']}: {found['nodes'][0]['html'][:150]}"
 
 
 def test_every_page(site, objects, candidate, reviewer):  # noqa: F811

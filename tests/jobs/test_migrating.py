@@ -5,12 +5,11 @@ from datetime import timedelta
 
 import pytest
 from django.core.management import call_command
-from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
 from jobs.models import Heartbeat
 from labs.models import Requeue, Rerun, State, Submission
+from tests.migrating import migrated_only_to
 from tests.workers import ALL_QUEUES, run_workers, sweep_now
 
 RELEASED = [("review", "0001_initial"), ("labs", "0001_initial"), ("accounts", "0003_token")]
@@ -18,13 +17,8 @@ RELEASED = [("review", "0001_initial"), ("labs", "0001_initial"), ("accounts", "
 
 @pytest.fixture
 def released():
-    """Makes a row as the last release would."""
-    MigrationExecutor(connection).migrate(RELEASED)
-    loader = MigrationExecutor(connection).loader
-    applied = [key for key in loader.applied_migrations if key in loader.graph.nodes]
-    apps = loader.project_state(applied).apps
-    yield lambda label, **fields: apps.get_model(label).objects.create(**fields)
-    call_command("migrate", verbosity=0)
+    with migrated_only_to(*RELEASED) as make:
+        yield make
 
 
 @pytest.mark.slow

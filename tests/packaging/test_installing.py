@@ -2,22 +2,23 @@
 
 import os
 import re
+import signal
 import subprocess
 import sys
 import venv
 import zipfile
-from pathlib import Path
+from contextlib import suppress
 
+import psutil
 import pytest
 import requests
 
-from tests.service import browse_from_form, serving, wait_for
+from tests.service import CHECKOUT, browse_from_form, serving, wait_for
 
 pytestmark = pytest.mark.skipif(
     not os.environ.get("TEST_WHEEL"), reason="it downloads every dependency; run `make test-wheel`"
 )
 
-CHECKOUT = Path(__file__).resolve().parents[2]
 NOT_SHIPPED = ("benchmarks", "tests")
 
 
@@ -101,6 +102,8 @@ def test_the_demo_passes_m0_rejects_m1_on_a_cpu_and_draws_its_charts(demo, brows
 
     graded = wait_for(both_graded, seconds=300)
     assert (graded["m0"]["verdict"], graded["m1"]["verdict"]) == ("passed", "rejected")
+    rejection = browser_session.get(f"{demo.url}/api/v1/submissions/{graded['m1']['id']}/report/").json()
+    assert rejection["findings"][0]["check"] == "device.cpu-substitute"
 
     report = f"{demo.url}/submissions/{graded['m0']['id']}/"
     chart = wait_for(
@@ -122,3 +125,21 @@ def test_the_downloaded_labkit_runs_a_lab(demo, programs, tmp_path):
     run = ["run", "m0", "--quick", "--offline", "--out", "lab"]
     output_of(programs / "python", "labkit.pyz", *run, cwd=tmp_path)
     assert (tmp_path / "lab" / "results.json").exists()
+
+
+def group_is_gone(leader):
+    for process in psutil.process_iter(["status"]):
+        with suppress(ProcessLookupError):
+            if os.getpgid(process.pid) == leader and process.info["status"] != psutil.STATUS_ZOMBIE:
+                return False
+    return True
+
+
+def test_ctrl_c_stops_everything(demo):
+    """It comes last, as the others need the demo."""
+    assert not group_is_gone(demo.process.pid)
+    os.killpg(demo.process.pid, signal.SIGINT)
+    assert demo.process.wait(120) == 0
+    assert wait_for(lambda: group_is_gone(demo.process.pid))
+    assert re.search(r"demo-reviewer +[0-9a-f]{16}", demo.log.read_text())
+    assert "Traceback" not in demo.log.read_text()

@@ -13,7 +13,7 @@ from zipfile import ZipFile
 import psycopg
 import pytest
 
-from tests.service import MANAGE, own_environment
+from tests.service import CHECKOUT, own_environment
 
 DATA = Path(__file__).with_name("data")
 
@@ -61,7 +61,7 @@ def _upgrade(folder, data, *command, **variables):
     subprocess.run(
         [sys.executable, "-m", "tests.released.upgrade", record, output, *command],
         env=own_environment(folder / "data", **site, **variables),
-        cwd=Path(MANAGE[1]).parent,
+        cwd=CHECKOUT,
         check=True,
     )
     return Upgrade(folder, read_record(record), json.loads(output.read_text()))

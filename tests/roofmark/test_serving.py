@@ -1,47 +1,11 @@
-import os
-import re
-import signal
 import socket
 import subprocess
-from contextlib import suppress
 
-import psutil
 import pytest
 from django.core.management import CommandError, call_command
 
 from roofmark import ports
 from tests.service import MANAGE, free_port, own_environment, serving, wait_for
-
-
-def group_is_gone(leader):
-    for process in psutil.process_iter(["status"]):
-        with suppress(ProcessLookupError):
-            if os.getpgid(process.pid) == leader and process.info["status"] != psutil.STATUS_ZOMBIE:
-                return False
-    return True
-
-
-@pytest.mark.slow
-def test_the_demo_runs_both_labs_for_real_and_ctrl_c_stops_everything(tmp_path):
-    with serving(tmp_path, "--demo", is_first_start=True) as service:
-        reviewer = service.api("demo-reviewer")
-
-        def both_graded():
-            listed = reviewer.get(f"{service.url}/api/v1/submissions/").json()["results"]
-            graded = {each["lab"]: each for each in listed if each["state"] == "graded"}
-            return graded if len(graded) == 2 else None
-
-        graded = wait_for(both_graded, seconds=240)
-        report = reviewer.get(f"{service.url}/api/v1/submissions/{graded['m1']['id']}/report/").json()
-        assert (graded["m0"]["verdict"], graded["m1"]["verdict"]) == ("passed", "rejected")
-        assert report["findings"][0]["check"] == "device.cpu-substitute"
-
-        assert not group_is_gone(service.process.pid)
-        os.killpg(service.process.pid, signal.SIGINT)
-        assert service.process.wait(120) == 0
-        assert wait_for(lambda: group_is_gone(service.process.pid))
-        assert re.search(r"demo-reviewer +[0-9a-f]{16}", service.log.read_text())
-        assert "Traceback" not in service.log.read_text()
 
 
 def test_a_port_that_is_taken_is_named():

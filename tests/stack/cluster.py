@@ -12,10 +12,8 @@ import psycopg
 import requests
 
 from roofmark import processes
-from tests.service import MANAGE, free_port, own_environment, wait_for
+from tests.service import CHECKOUT, MANAGE, free_port, own_environment, wait_for
 from tests.stack.servers import HOST, Postgres, Redis
-
-CHECKOUT = Path(MANAGE[-1]).parent
 
 
 @dataclass
