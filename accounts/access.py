@@ -85,11 +85,10 @@ class Access:
         is_public = lab is not None and (
             lab.folder is None or self.user.is_reviewer or problem_id in practised_in(cohort)
         )
-        memberships = {each.cohort_id: each for each in (self.user.membership, *self._memberships)}
         offered = [
             self._offer(item, membership)
             for item in items_with(problem_id)
-            for membership in memberships.values()
+            for membership in self._memberships_with_this_one
             if offers(membership.cohort, item)
         ]
         return locks_on_problem(ProblemSubject(problem_id, cohort, is_public, offered), self._person)
@@ -123,6 +122,12 @@ class Access:
     @cached_property
     def _memberships(self) -> list[Membership]:
         return list(self.user.memberships.current().select_related("cohort"))
+
+    @cached_property
+    def _memberships_with_this_one(self) -> list[Membership]:
+        """They may have been removed from the cohort that they work in, or only review it."""
+        is_current = any(each.cohort_id == self.user.cohort_id for each in self._memberships)
+        return self._memberships if is_current else [self.user.membership, *self._memberships]
 
     @cached_property
     def _person(self) -> Person:

@@ -1,5 +1,6 @@
 """The problems that a person may open, without whatever is closed to them."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from accounts.access import Access
@@ -22,9 +23,9 @@ class OpenProblem:
     as_a_lab: Lab
 
 
-def problems_open_to(user: User) -> list[OpenProblem]:
-    access = Access(user)
-    every = (_as_opened(each, access) for each in problems_for(user.cohort).values())
+def problems_open_to(user: User, among: Collection[str] | None = None) -> list[OpenProblem]:
+    access, labs = Access(user), problems_for(user.cohort).values()
+    every = (_as_opened(each, access) for each in labs if among is None or each.id in among)
     return [each for each in every if not each.locks.reading]
 
 

@@ -73,9 +73,9 @@ class Rung:
     lesson: Lesson | None = None
 
 
-def ladder_of(user: User) -> list[Rung]:
+def ladder_of(user: User, among: Collection[str] | None = None) -> list[Rung]:
     """The problems that are open to them."""
-    opened = {each.problem.id: each for each in problems_open_to(user)}
+    opened = {each.problem.id: each for each in problems_open_to(user, among)}
     progress = progress_in(user.cohort, candidate=user)
     lessons = {
         name: (module, lesson)
@@ -90,7 +90,7 @@ def ladder_of(user: User) -> list[Rung]:
 
 
 def rungs_among(problem_ids: Collection[str], user: User) -> list[Rung]:
-    return [each for each in ladder_of(user) if each.opened.problem.id in problem_ids] if problem_ids else []
+    return ladder_of(user, problem_ids) if problem_ids else []
 
 
 def in_order(problem_ids: Iterable[str], cohort: Cohort) -> list[str]:

@@ -1,8 +1,11 @@
 """Running, submitting, help and history. The worker is a stand-in, and its results are synthetic."""
 
+from collections import Counter
 from dataclasses import asdict, replace
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import strip_tags
@@ -277,3 +280,11 @@ def test_a_scored_problem_gets_its_cohorts_seed_and_ranks_only_the_hidden_traffi
         cohort.seed in readable,
         "is_hopeless" in api(candidate).get("/api/v1/problems/scheduler/").text,
     ) == (False, False)
+
+
+@pytest.mark.parametrize("path", ["/", "/problems/", "/problems/softmax/"])
+def test_no_query_is_made_again_for_each_problem(signed_in, candidate, path):
+    client = signed_in(candidate)
+    with CaptureQueriesContext(connection) as queries:
+        assert client.get(path).status_code == 200
+    assert max(Counter(each["sql"] for each in queries).values()) <= 3
