@@ -10,7 +10,8 @@ ON_BOTH := $(addprefix tests/,jobs operations released)
 JUNK := $(wildcard tests/api/test_junk*.py)
 IN_PARALLEL := --numprocesses=auto --maxprocesses=4 --dist=loadfile
 # Slow tests spend much of their time waiting for servers and time limits.
-MORE_IN_PARALLEL := --numprocesses=3 --dist=loadfile
+SLOW_PROCESSES ?= 3
+MORE_IN_PARALLEL := --numprocesses=$(SLOW_PROCESSES) --dist=loadfile
 
 .PHONY: run workbench bench pictures test test-all test-slow test-stack test-wheel test-image test-gpu test-model test-engine triton check check-code check-content format
 

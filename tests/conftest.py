@@ -2,20 +2,14 @@
 
 import os
 import random
-from copy import copy
-from pathlib import Path
 
 import pytest
-from django.contrib.contenttypes.models import ContentType
-from django.db import connection
 from django.test import Client
-from django.test.utils import ContextList
 from hypothesis import settings
 
 from accounts.actions import ensure_user, issue_token
 from accounts.models import Cohort, Role, User
-from roofmark.garbage import collect_less_often, spare_the_imports
-from tests.service import migrated_database
+from tests.speed_ups import *  # noqa: F403
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -42,51 +36,6 @@ SLOW_PATHS = (
     "tests/stack/",
 )
 DATABASE_FIXTURES = {"db", "django_db_setup", "live_server", "transactional_db"}
-
-
-@pytest.fixture(scope="session")
-def django_db_keepdb(django_db_modify_db_settings):
-    """On SQLite, Django is handed a database that is migrated already."""
-    if connection.vendor == "sqlite":
-        Path(connection.settings_dict["TEST"]["NAME"]).write_bytes(migrated_database())
-    return connection.vendor == "sqlite"
-
-
-@pytest.fixture(scope="session", autouse=True)
-def quick_flushes():
-    """Django empties the database after each test that commits, which took longer than most such tests."""
-
-    def delete_rows(operations, style, tables, **options):
-        return [f"DELETE FROM {operations.quote_name(table)}" for table in tables]
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("django.db.backends.postgresql.operations.DatabaseOperations.sql_flush", delete_rows)
-        # Content types are made again when they are asked for, and nothing here uses Django's permissions.
-        patch.setattr(
-            "django.core.management.commands.flush.emit_post_migrate_signal",
-            lambda *arguments: None,
-        )
-        yield
-
-
-@pytest.fixture(scope="session", autouse=True)
-def only_a_pages_own_context():
-    """Django's test client would copy the context again for every include, and every option of a menu."""
-
-    def store_the_first(store, signal, sender, template, context, **details):
-        store.setdefault("templates", []).append(template)
-        if "context" not in store:
-            store["context"] = ContextList([copy(context)])
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("django.test.client.store_rendered_templates", store_the_first)
-        yield
-
-
-@pytest.fixture(autouse=True)
-def forget_content_types():
-    """One that an earlier test made has gone with its rows."""
-    ContentType.objects.clear_cache()
 
 
 @pytest.fixture(autouse=True)
@@ -166,14 +115,6 @@ def without_built_in_questions(monkeypatch):
 def pytest_itemcollected(item):
     if item.nodeid.startswith(SLOW_PATHS):
         item.add_marker(pytest.mark.slow)
-
-
-def pytest_configure():
-    collect_less_often()
-
-
-def pytest_collection_finish():
-    spare_the_imports()
 
 
 def is_the_same_on_any_stack(item):

@@ -1,5 +1,6 @@
 """For each operation, an address and a body with which it succeeds."""
 
+from django.db import connection
 from schemathesis.specs.openapi.checks import (
     content_type_conformance,
     response_headers_conformance,
@@ -27,6 +28,9 @@ from tests.synthetic.bundles import synthetic_m0
 from tests.synthetic.kernels import CODE
 
 # The schema lists no 500, so a crash fails the first of these.
+# `make test-stack` sends every kind of junk, as PostgreSQL is the stricter database. SQLite is sent only the
+# numbers and dates that it alone cannot hold.
+IS_SQLITE = connection.vendor == "sqlite"
 CHECKS = [
     status_code_conformance,
     content_type_conformance,

@@ -6,11 +6,13 @@ from django.db import transaction
 from django.urls import reverse
 
 from tests.access.table import ROUTES
+from tests.api.examples import IS_SQLITE
 from tests.api.forms import FormReader
 
 PAGES = [route for route in ROUTES if "api" not in route[0] and route[0] != "schema"]
 HUGE = "9" * 30
-JUNK = ["", "a\0b", HUGE, "²", "9" * 30_000]
+JUNK = [HUGE] if IS_SQLITE else ["", "a\0b", HUGE, "²", "9" * 30_000]
+JUNK_IN_QUERIES = [HUGE] if IS_SQLITE else [HUGE, "²", "9" * 5000]
 JUNK_BY_TYPE = {
     "number": ["-1", "nan", "32767", "2147483647"],
     "datetime-local": ["0001-01-01T00:00", "9999-12-31T23:59"],
@@ -66,7 +68,7 @@ def forms_on(pages):
 def test_no_query_crashes_a_page(pages):
     faults = []
     for path, client in pages:
-        for junk in [HUGE, "²", "9" * 5000]:
+        for junk in JUNK_IN_QUERIES:
             for names in QUERIES:
                 faults += crashes(client, "get", path, dict.fromkeys(names, junk))
     assert not faults, "\n".join(faults)
