@@ -73,9 +73,10 @@ def conduct(request: SignedInRequest, pk: UUID) -> HttpResponse:
         elif "add" in sent:
             number = str(actions.add_a_question(defence).number)
         elif "finish" in sent or "discard" in sent:
-            actions.finish(defence, sent.get("conclusion", "")) if "finish" in sent else actions.discard(
-                defence
-            )
+            if "finish" in sent:
+                actions.finish(defence, sent.get("conclusion", ""))
+            else:
+                actions.discard(defence)
             return redirect("review:summary", defence.cohort_id, defence.candidate_id)
     except RefusalError as error:
         if request.htmx:

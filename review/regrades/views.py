@@ -143,7 +143,8 @@ def regrade(request: SignedInRequest, pk: int) -> HttpResponse:
 
 
 def _tally(regrade: Regrade) -> Counter[str]:
-    groups = regrade.rows.values_list("effect", Q(old=F("new"))).annotate(count=Count("pk"))
+    rows = regrade.rows.annotate(has_the_same_score=Q(old=F("new")))
+    groups = rows.values_list("effect", "has_the_same_score").annotate(count=Count("pk"))
     tally: Counter[str] = Counter()
     for effect, has_the_same_score, count in groups.order_by(READING_ORDER, "count"):
         tally[label_of(effect, has_the_same_score)] += count

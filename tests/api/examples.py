@@ -27,10 +27,10 @@ from tests.review.authoring.helpers import FILES, archive
 from tests.synthetic.bundles import synthetic_m0
 from tests.synthetic.kernels import CODE
 
-# The schema lists no 500, so a crash fails the first of these.
 # `make test-stack` sends every kind of junk, as PostgreSQL is the stricter database. SQLite is sent only the
 # numbers and dates that it alone cannot hold.
 IS_SQLITE = connection.vendor == "sqlite"
+# The schema lists no 500, so a crash fails the first of these.
 CHECKS = [
     status_code_conformance,
     content_type_conformance,

@@ -1,4 +1,4 @@
-"""Every page of the access table passes axe's rules for WCAG 2.2 AA, in the light and in the dark."""
+"""Every page of the access table fits a phone, and passes axe's rules for WCAG 2.2 AA in light and dark."""
 
 from django.urls import reverse
 
@@ -6,7 +6,7 @@ from accounts.actions import ensure_user
 from accounts.models import Role
 from tests.access.conftest import objects  # noqa: F401
 from tests.access.table import ROUTES
-from tests.browser.keyboard import violations
+from tests.browser.keyboard import PHONE, violations
 
 WCAG = {"type": "tag", "values": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]}
 # Swagger UI is not ours to fix.
@@ -18,6 +18,11 @@ def faults_at(site, path):
     site.open(path)
     for scheme, found in violations(site.page, WCAG):
         yield f"{path} ({scheme}) {found['id']}: {found['nodes'][0]['html'][:150]}"
+    wide = site.page.viewport_size
+    site.page.set_viewport_size(PHONE)
+    if site.page.evaluate("document.documentElement.scrollWidth") > PHONE["width"]:
+        yield f"{path} is wider than a phone"
+    site.page.set_viewport_size(wide)
 
 
 def test_every_page(site, objects, candidate, reviewer):  # noqa: F811
