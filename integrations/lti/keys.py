@@ -7,7 +7,7 @@ from typing import Any
 
 import jwt
 from cryptography.hazmat.primitives import serialization
-from cryptography.hazmat.primitives.asymmetric import rsa
+from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey, generate_private_key
 from django.core.cache import cache
 from django.utils import timezone
 from jwt.algorithms import RSAAlgorithm
@@ -25,7 +25,7 @@ FETCH_SECONDS = 5
 
 def ensure_signing_key() -> None:
     if not SigningKey.objects.exists():
-        key = rsa.generate_private_key(public_exponent=65537, key_size=2048)
+        key = generate_private_key(public_exponent=65537, key_size=2048)
         pem = key.private_bytes(
             serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
         )
@@ -33,9 +33,9 @@ def ensure_signing_key() -> None:
 
 
 @remembered
-def _loaded(pem: str) -> rsa.RSAPrivateKey:
+def _loaded(pem: str) -> RSAPrivateKey:
     key = serialization.load_pem_private_key(pem.encode(), None)
-    assert isinstance(key, rsa.RSAPrivateKey)
+    assert isinstance(key, RSAPrivateKey)
     return key
 
 

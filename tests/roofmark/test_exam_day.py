@@ -26,7 +26,8 @@ UPLOAD_HEAD = b"POST /api/v1/labs/m0/submissions/ HTTP/1.1\r\nHost: localhost\r\
 
 @pytest.fixture(scope="module")
 def service(tmp_path_factory):
-    with serving(tmp_path_factory.mktemp("exam-day")) as service:
+    folder = tmp_path_factory.mktemp("exam-day")
+    with serving(folder, ROOFMARK_HEARTBEAT_FILE=str(folder / "alive")) as service:
         yield service
 
 
@@ -41,6 +42,17 @@ def web_parent(service):
 
 def connect(service):
     return socket.create_connection(("127.0.0.1", urlsplit(service.url).port), timeout=30)
+
+
+def test_real_workers_and_the_scheduler_are_seen(service):
+    service.manage("shell", "--command", "User.objects.create_superuser('admin')")
+    api, address = service.api("admin"), f"{service.url}/api/v1/status/"
+    # An idle queue needs no worker, so the status can be ok before every process has reported.
+    wait_for(lambda: len(api.get(address).json()["processes"]) == 4)
+    status = api.get(address).json()
+    assert status["ok"]
+    assert [each["queues"] for each in status["processes"]] == [["grading"], ["outbound"], [], ["slow"]]
+    assert wait_for(Path(service.environment["ROOFMARK_HEARTBEAT_FILE"]).exists)
 
 
 def test_stalled_uploads_hold_up_nobody(service):
@@ -117,17 +129,17 @@ def test_saves_that_are_sent_in_time_count_however_late_they_are_written(service
     assert kept == prose
 
 
-def test_no_process_outlives_a_parent_that_is_killed(tmp_path):
-    with serving(tmp_path) as service:
-        orphans = web_parent(service).children()
-        web_parent(service).kill()
-        assert wait_for(lambda: orphans and all(map(is_gone, orphans)), seconds=30)
-        assert wait_for(lambda: requests.get(f"{service.url}/healthz", timeout=30).ok)
+def test_no_process_outlives_a_parent_that_is_killed(service):
+    """It comes last of those that share the service."""
+    orphans = web_parent(service).children()
+    web_parent(service).kill()
+    assert wait_for(lambda: orphans and all(map(is_gone, orphans)), seconds=30)
+    assert wait_for(lambda: requests.get(f"{service.url}/healthz", timeout=30).ok)
 
-        everything = psutil.Process(service.process.pid).children(recursive=True)
-        os.kill(service.process.pid, signal.SIGKILL)
-        assert wait_for(lambda: all(map(is_gone, everything)), seconds=60)
-        socket.create_server(("127.0.0.1", urlsplit(service.url).port)).close()
+    everything = psutil.Process(service.process.pid).children(recursive=True)
+    os.kill(service.process.pid, signal.SIGKILL)
+    assert wait_for(lambda: all(map(is_gone, everything)), seconds=60)
+    socket.create_server(("127.0.0.1", urlsplit(service.url).port)).close()
 
 
 def test_a_web_process_stops_though_its_parent_was_killed_while_it_started(tmp_path):

@@ -5,7 +5,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from roofmark import ports
-from tests.service import MANAGE, free_port, own_environment, serving, wait_for
+from tests.service import MANAGE, free_port, own_environment
 
 
 def test_a_port_that_is_taken_is_named():
@@ -42,18 +42,3 @@ def test_the_public_routes_need_no_sign_in(client, path):
 def test_the_openapi_schema_is_valid_and_complete(tmp_path):
     call_command("spectacular", "--validate", "--fail-on-warn", file=str(tmp_path / "schema.yaml"))
     assert "/api/v1/labs/{lab}/submissions/" in (tmp_path / "schema.yaml").read_text()
-
-
-@pytest.mark.slow
-def test_real_workers_and_the_scheduler_are_seen(tmp_path):
-    with serving(tmp_path, ROOFMARK_HEARTBEAT_FILE=str(tmp_path / "alive")) as service:
-        make_admin = "User.objects.create_superuser('admin')"
-        service.manage("shell", "--command", make_admin)
-        api = service.api("admin")
-        address = f"{service.url}/api/v1/status/"
-        # An idle queue needs no worker, so the status can be ok before every process has reported.
-        wait_for(lambda: len(api.get(address).json()["processes"]) == 4)
-        status = api.get(address).json()
-    assert status["ok"]
-    assert [each["queues"] for each in status["processes"]] == [["grading"], ["outbound"], [], ["slow"]]
-    assert (tmp_path / "alive").exists()

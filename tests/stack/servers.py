@@ -120,6 +120,7 @@ class Postgres(Server):
             "-k",
             "",
             f"--fsync={as_in_production}",
+            f"--full_page_writes={as_in_production}",
             f"--autovacuum={as_in_production}",
         ]
 
