@@ -146,7 +146,7 @@ def _tally(regrade: Regrade) -> Counter[str]:
     rows = regrade.rows.annotate(has_the_same_score=Q(old=F("new")))
     groups = rows.values_list("effect", "has_the_same_score").annotate(count=Count("pk"))
     tally: Counter[str] = Counter()
-    for effect, has_the_same_score, count in groups.order_by(READING_ORDER, "count"):
+    for effect, has_the_same_score, count in groups.order_by(READING_ORDER, "has_the_same_score"):
         tally[label_of(effect, has_the_same_score)] += count
     return tally
 
