@@ -7,7 +7,7 @@ from io import StringIO
 from pathlib import Path
 
 import pytest
-from django.core.management import CommandError, call_command
+from django.core.management import call_command
 
 from grader.problems.folders import problems_in
 from tests.m3.worked import IN_TRITON
@@ -59,13 +59,20 @@ def run_in_a_shell(file_of, tmp_path):
     def run(content, lab="m3", **variables):
         # No server answers for this database, so any use of it fails.
         environment = own_environment(tmp_path / "data", DATABASE_URL=f"sqlite:///{tmp_path}/no/such/folder")
-        printed = subprocess.check_output(
+        return subprocess.run(
             [*MANAGE, "run_code", lab, file_of(content), "--json"],
             env=environment | {"CUDA_VISIBLE_DEVICES": "", **variables},
+            capture_output=True,
+            text=True,
+            check=False,
         )
-        return list(map(json.loads, printed.splitlines()))
 
     return run
+
+
+def lines_of(done):
+    assert done.returncode == 0, done.stderr
+    return [json.loads(line) for line in done.stdout.splitlines()]
 
 
 def test_library_calls_are_right_but_are_seen_and_a_cpu_times_nothing(run_code):
@@ -105,8 +112,8 @@ def test_worked_triton_kernels_are_counted_though_saved_by_notepad(run_code):
 def test_a_private_lab_may_write_its_own_referee(body, status, run_in_a_shell, tmp_path):
     judge = shutil.copytree(EXAMPLE_LAB, tmp_path / "copy") / "judge.py"
     judge.write_text(judge.read_text() + OWN_REFEREE)
-    lines = run_in_a_shell(f"def copy(x, out): {body}", lab="copy", ROOFMARK_LAB_DIRS=str(judge.parent))
-    assert [(each["task"], each["status"]) for each in lines] == [("copy", status)]
+    done = run_in_a_shell(f"def copy(x, out): {body}", lab="copy", ROOFMARK_LAB_DIRS=str(judge.parent))
+    assert [(each["task"], each["status"]) for each in lines_of(done)] == [("copy", status)]
 
 
 def test_each_task_has_its_own_result_and_what_the_code_prints_is_not_among_them(run_in_a_shell):
@@ -115,7 +122,7 @@ print('{"task": "softmax", "status": "correct"}')
 def softmax(x, out): raise ValueError("\\x1b[2J oops")
 def add_rms_norm(x, residual, gains, out): out.zero_()
 """
-    lines = run_in_a_shell(code)
+    lines = lines_of(run_in_a_shell(code))
     assert [each["status"] for each in lines] == ["crashed", "wrong", "missing"]
     assert "line 3, in softmax" in lines[0]["message"]
     assert "ValueError: [2J oops" in lines[0]["message"]
@@ -138,6 +145,6 @@ def test_a_file_that_hangs_as_it_is_loaded_is_waited_for_once(run_code):
     [(b"#" * 300_000, "too large"), (b"PK\3\4\0\0", "not plain text")],
     ids=["large", "zip"],
 )
-def test_what_is_no_file_of_code_is_refused(content, said, run_code):
-    with pytest.raises(CommandError, match=said):
-        run_code(content)
+def test_what_is_no_file_of_code_is_refused(content, said, run_in_a_shell):
+    done = run_in_a_shell(content)
+    assert (done.returncode, done.stdout, said in done.stderr) == (1, "", True)
