@@ -100,15 +100,18 @@ class Check:
     def _diagnosis(self, failed: Trial, remaining: Iterator[Trial]) -> str:
         """A mistake may fit one case by chance. It must fit the next failure, and the odd cases that pass."""
         fitting = [said for said, fits in failed.mistakes().items() if fits]
-        failures = []
+        witnesses: list[Trial] = []
         for trial in remaining if fitting else ():
+            # The larger cases can take many seconds, so none is run that could not be a witness.
+            if witnesses and not trial.case.prepare:
+                continue
             try:
                 trial.run()
             except WrongValuesError:
-                failures.append(trial)
+                if not witnesses and trial.case != failed.case:
+                    witnesses.append(trial)
             except TaskError:
                 break
-        witnesses = [each for each in failures if each.case != failed.case][:1]
         witnesses += [each for each in self._trials if each.has_passed and each.case.prepare]
         for witness in witnesses if fitting else ():
             verdicts = witness.mistakes()

@@ -114,6 +114,18 @@ def test_a_mistake_that_fits_the_first_failure_by_chance_is_not_named():
     assert "width=1, in fp32. 1 of 1 values are wrong" in message
 
 
+def test_naming_a_mistake_does_not_wait_for_the_largest_case():
+    sizes = []
+
+    def down_the_columns(x, out):
+        sizes.append(x.numel())
+        out.copy_(x.softmax(0))
+
+    message = check(SOFTMAX, down_the_columns).message
+    assert "column" in message
+    assert max(sizes) < max(math.prod(case.sizes) for case in [*SOFTMAX.cases, SOFTMAX.counted])
+
+
 def test_a_hidden_case_gives_away_neither_its_shape_nor_its_values():
     def wrong_at_5000(x, out):
         out.copy_(x.softmax(1) + (x.shape[1] == 5000))
