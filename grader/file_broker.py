@@ -6,6 +6,7 @@ and is taken by renaming, which is atomic.
 
 import time
 import uuid
+from operator import attrgetter
 from pathlib import Path
 from queue import Empty
 from typing import Any
@@ -23,7 +24,8 @@ class Channel(virtual.Channel):
         return folder
 
     def _messages(self, queue: str) -> list[Path]:
-        return sorted(self._folder(queue).glob("*.json"))
+        # Comparing a backlog's paths would take longer than doing a job.
+        return sorted(self._folder(queue).glob("*.json"), key=attrgetter("name"))
 
     def _put(self, queue: str, message: dict[str, Any], **kwargs: Any) -> None:
         draft = self._folder(queue) / f"{time.time_ns()}-{uuid.uuid4().hex}.draft"

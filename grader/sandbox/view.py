@@ -64,10 +64,11 @@ def mounts(device_type: str) -> Iterator[str]:
     for path in visible:
         yield from ("--ro-bind", str(path), str(path))
     # A secret can be reached by several paths, as a venv's lib64 is a link to its lib.
+    resolved = {path: path.resolve() for path in visible}
     for secret in secrets_of_the_service():
-        for path in visible:
-            if secret.is_relative_to(path.resolve()):
-                inside = str(path / secret.relative_to(path.resolve()))
+        for path, target in resolved.items():
+            if secret.is_relative_to(target):
+                inside = str(path / secret.relative_to(target))
                 yield from ("--tmpfs", inside, "--remount-ro", inside)
     yield from ("--ro-bind", str(Path(labkit.__file__).parent), f"{RUNNER_ROOT}/labkit")
     for node in Path("/dev").glob("nvidia*") if device_type == "cuda" else ():
