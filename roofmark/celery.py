@@ -9,18 +9,14 @@ from celery import Celery, signals
 from grader.reference.worker import leave_the_job_at_sigquit
 from jobs import time_limits
 from roofmark import garbage
-from roofmark.supervisor import stop_with_supervisor
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "roofmark.settings")
 
 # The first is connected before the app is made, so that it runs before Celery sets Django up.
 signals.import_modules.connect(garbage.collect_less_often)
 signals.worker_process_init.connect(garbage.spare_the_imports)
-signals.beat_init.connect(garbage.spare_the_imports)
 signals.task_postrun.connect(garbage.collect_now)
 signals.worker_ready.connect(leave_the_job_at_sigquit)
-signals.worker_init.connect(stop_with_supervisor)
-signals.beat_init.connect(stop_with_supervisor)
 
 app = Celery("roofmark")
 app.config_from_object("django.conf:settings", namespace="CELERY")
@@ -46,6 +42,8 @@ def start_working(sender: str, **details: Any) -> None:
 @signals.beat_init.connect
 def start_the_scheduler(**details: Any) -> None:
     from jobs.periodic import Pulse, start_schedule
+    from roofmark.preloading import preload
 
+    preload()
     Pulse(f"scheduler@{socket.gethostname()}", []).start()
     start_schedule()

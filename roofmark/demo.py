@@ -1,8 +1,10 @@
 """What `serve --demo` adds: three accounts, a class, and two labs that `labkit` really runs here."""
 
 import json
+import os
 import secrets
 import subprocess
+import sys
 import tempfile
 import threading
 from collections.abc import Callable
@@ -10,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import requests
-from django.db import connection, transaction
+from django.db import transaction
 from django.urls import reverse
 
 from accounts.actions import ensure_user, issue_token, revoke_token
@@ -19,7 +21,6 @@ from grader.labs.registry import judge_for
 from labkit.layout import EXPLANATION, RESULTS
 from labkit.results import Results
 from labs.models import Submission
-from roofmark import processes
 from roofmark.demo_class import create_class
 
 CANDIDATE = "demo-candidate"
@@ -75,7 +76,6 @@ class DemoLabs:
         finally:
             for token in Token.objects.filter(credential__user__username=CANDIDATE, name=TOKEN_NAME):
                 revoke_token(token)
-            connection.close()
 
     def _do_lab(self, candidate: User, lab: str) -> None:
         name = judge_for(lab).lab.code
@@ -93,8 +93,8 @@ class DemoLabs:
             self.say(f"Demo: {name} could not be submitted. labkit said:\n{output}")
 
     def _labkit(self, token: str, *arguments: str) -> str:
-        command = [*processes.PYTHON_MODULE, "labkit", *arguments]
-        environment = processes.environment() | {"ROOFMARK_URL": self.site, "ROOFMARK_TOKEN": token}
+        command = [sys.executable, "-m", "labkit", *arguments]
+        environment = os.environ | {"ROOFMARK_URL": self.site, "ROOFMARK_TOKEN": token}
         with tempfile.TemporaryFile("w+") as output:
             with subprocess.Popen(command, env=environment, stdout=output, stderr=output) as labkit:
                 try:

@@ -1,50 +1,61 @@
-"""The processes that make up the service."""
+"""The processes that make up the service, each of which a supervisor forks."""
 
 import os
 import signal
 import socket
-import sys
-from collections.abc import Mapping
+import threading
+from collections.abc import Sequence
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
 from django.conf import settings
+from django.core.management import CommandError
 from django.db import DatabaseError, connection
 from django.utils import timezone
 
+from grader.reference.worker import ONE_JOB_AT_A_TIME
+from grader.sandbox import worker as sandbox
 from jobs.models import HEARTBEAT_SECONDS, Heartbeat
 from jobs.stalls import is_stalled
-from roofmark.supervisor import STARTUP_SECONDS, Child
+from roofmark.celery import app
+from roofmark.preloading import preload
+from roofmark.supervisor import GRACE_SECONDS, STARTUP_SECONDS, Child, StartupError, supervise
 
-PYTHON_MODULE = (sys.executable, "-m")
 # Workers run at a lower priority, because people are waiting for pages and for the scheduler to close exams.
-IN_BACKGROUND = ("nice", "-n", "10")
-CELERY = (*PYTHON_MODULE, "celery", "--app=roofmark.celery", "--quiet")
+WORKER_NICENESS = 10
 # This signal interrupts the running task, which then hands its job back.
 INTERRUPT_WORKER = signal.SIGQUIT
 # Time for the health checks to report a stall, which a restart would otherwise hide from every monitor.
 RESTART_AFTER_A_FURTHER = timedelta(seconds=HEARTBEAT_SECONDS)
 
 
-def web(host: str, port: int, workers: int = 1) -> list[str]:
-    address = [f"--host={host}", f"--port={port}"]
-    return [*PYTHON_MODULE, "roofmark", "web", *address, f"--processes={workers}", "--skip-checks"]
+def run(children: Sequence[Child], stopping: threading.Event, grace: float = GRACE_SECONDS) -> None:
+    """For a command, which has run Django's checks already."""
+    code = Path(__file__).resolve().parent.parent
+    # What the children start must find the same code and data, whichever folder the service was started from.
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(code), os.environ.get("PYTHONPATH")]))
+    os.environ["ROOFMARK_DATA_DIR"] = str(settings.DATA_DIR)
+    os.environ["CELERY_SKIP_CHECKS"] = "1"
+    app.loader.import_default_modules()
+    preload()
+    try:
+        supervise(children, stopping, grace)
+    except StartupError as error:
+        raise CommandError(error) from error
 
 
-def worker(queue: str, name: str = "") -> list[str]:
+def worker(queue: str, number: int = 1) -> Child:
     """One process, which never forks. At a job's time limit it exits, and its supervisor starts another."""
-    options = [f"--queues={queue}", f"--hostname={name or f'{queue}@%h'}", "--pool=solo"]
-    quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
-    return [*IN_BACKGROUND, *CELERY, "worker", *options, *quiet]
-
-
-def supervised_worker(queue: str, environment: Mapping[str, str], number: int = 1) -> Child:
     name = f"{queue}{f'-{number}' if number > 1 else ''}@{socket.gethostname()}"
+
+    def work() -> int | None:
+        os.nice(WORKER_NICENESS)
+        return _celery("worker", f"--queues={queue}", f"--hostname={name}", *ONE_JOB_AT_A_TIME)
+
     return Child(
         f"worker {name}",
-        worker(queue, name),
-        environment,
+        work,
         INTERRUPT_WORKER,
         has_stalled=partial(_has_stalled, queue, name),
         # An exit after a whole lease may be a job's time limit, so it does not count as a failure to start.
@@ -64,21 +75,17 @@ def _has_stalled(queue: str, name: str, age_seconds: float) -> bool:
         connection.close()
 
 
-def sandbox_worker() -> list[str]:
-    return [*IN_BACKGROUND, *PYTHON_MODULE, "roofmark.sandbox_worker"]
+def sandbox_worker() -> Child:
+    def work() -> None:
+        os.nice(WORKER_NICENESS)
+        sandbox.serve()
+
+    return Child("sandbox worker", work, INTERRUPT_WORKER)
 
 
-def scheduler() -> list[str]:
-    return [*CELERY, "beat"]
+def scheduler() -> Child:
+    return Child("scheduler", partial(_celery, "beat"))
 
 
-def environment() -> dict[str, str]:
-    """Lets child processes find the same code and data, whichever folder the service was started from."""
-    code = Path(__file__).resolve().parent.parent
-    search_path = filter(None, [str(code), os.environ.get("PYTHONPATH")])
-    return os.environ | {
-        "PYTHONPATH": os.pathsep.join(search_path),
-        "ROOFMARK_DATA_DIR": str(settings.DATA_DIR),
-        # The supervisor has run Django's checks already.
-        "CELERY_SKIP_CHECKS": "1",
-    }
+def _celery(*arguments: str) -> int | None:
+    return app.start(["--quiet", *arguments])

@@ -22,10 +22,13 @@ DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 
 DEBUG = env.bool("ROOFMARK_DEBUG", False)
 SECRET_KEY = env.str("ROOFMARK_SECRET_KEY", "") or stored_secret_key(DATA_DIR / "secret-key")
-SITE_URL = env.str("ROOFMARK_SITE_URL", "").rstrip("/")
+MAIL_IS_SET_UP = bool(env.str("ROOFMARK_EMAIL_URL", ""))
+# Where `serve` answers on this machine, which `roofmark.cli` works out. It is no address to put in mail.
+LOCAL_URL = env.str("ROOFMARK_LOCAL_URL", "")
+SITE_URL = env.str("ROOFMARK_SITE_URL", "").rstrip("/") or ("" if MAIL_IS_SET_UP else LOCAL_URL)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("ROOFMARK_ALLOWED_HOSTS", default=[])]
-if site_host := urlsplit(SITE_URL).hostname:
-    ALLOWED_HOSTS.append(site_host)
+for host in filter(None, [urlsplit(SITE_URL).hostname, urlsplit(LOCAL_URL).hostname]):
+    ALLOWED_HOSTS.append(f"[{host}]" if ":" in host else host)
 
 SIGNUP_OPEN = env.bool("ROOFMARK_SIGNUP_OPEN", True)
 MODULE_DIRS = list(module_dirs())
@@ -226,7 +229,6 @@ if OIDC_ISSUER:
     }
     SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [oidc_app]}}
 
-MAIL_IS_SET_UP = bool(env.str("ROOFMARK_EMAIL_URL", ""))
 globals().update(env.email_url_config(env.str("ROOFMARK_EMAIL_URL", "") or "consolemail://"))
 EMAIL_TIMEOUT = 10
 DEFAULT_FROM_EMAIL = env.str("ROOFMARK_EMAIL_FROM", "roofmark@localhost")

@@ -1,15 +1,21 @@
-"""Keeps a few child processes running until it is told to stop, and then stops them."""
+"""Keeps a few child processes running until it is told to stop, and then stops them.
+
+Children are forked, so they share what the supervisor has loaded. The supervisor must therefore start no
+thread, whose locks a child could inherit while they were held.
+"""
 
 import logging
+import multiprocessing
 import os
 import signal
-import subprocess
+import sys
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from multiprocessing.process import BaseProcess
+
+from django.db import connections
 
 logger = logging.getLogger(__name__)
 
@@ -20,8 +26,8 @@ GRACE_SECONDS = 10
 # Long enough for a worker that is then interrupted to hand its job back.
 HAND_BACK_SECONDS = 5
 STALL_CHECK_SECONDS = 5
-SUPERVISOR_VARIABLE = "ROOFMARK_SUPERVISOR_PID"
 PARENT_POLL_SECONDS = 0.1
+STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
 
 
 class StartupError(RuntimeError):
@@ -31,34 +37,46 @@ class StartupError(RuntimeError):
 @dataclass
 class Child:
     name: str
-    command: Sequence[str]
-    environment: Mapping[str, str]
+    # What it returns is the exit status.
+    main: Callable[[], int | None]
     # Sent if it has not ended within the grace. Unlike SIGKILL, it lets the child tidy up.
     interrupt: signal.Signals = signal.SIGKILL
-    # The next child starts once this holds, so that its imports do not slow this one's.
-    is_up: Callable[[], bool] = lambda: True
     # Called periodically with the seconds since the child started. A child that has stalled is killed.
     has_stalled: Callable[[float], bool] = lambda age: False
     startup_seconds: float = STARTUP_SECONDS
-    process: subprocess.Popen[bytes] = field(init=False)
+    runs_once: bool = False
+    process: BaseProcess = field(init=False)
     started_at: float = field(init=False)
     checked_at: float = field(init=False)
 
     def start(self) -> None:
-        # Children inherit the mask, so Ctrl-C reaches them only as our SIGTERM. Given both signals at
-        # once, the web server can miss both.
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        connections.close_all()
+        fork = multiprocessing.get_context("fork")
+        self.process = fork.Process(target=self._run, args=[os.getpid()], name=self.name)
+        # Held back until the child has dropped the supervisor's handlers, which would swallow them.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
         try:
-            environment = {**self.environment, SUPERVISOR_VARIABLE: str(os.getpid())}
-            self.process = subprocess.Popen(self.command, env=environment, stdin=subprocess.DEVNULL)
+            self.process.start()
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         self.started_at = self.checked_at = time.monotonic()
 
+    def _run(self, supervisor: int) -> None:
+        for number in STOP_SIGNALS:
+            signal.signal(number, signal.SIG_DFL)
+        # Ctrl-C reaches a child only as our SIGTERM. Given both at once, the web server can miss both.
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS - {signal.SIGINT})
+        stop_with_parent(supervisor, GRACE_SECONDS)
+        sys.exit(self.main())
+
+    def send_signal(self, number: signal.Signals) -> None:
+        if self.process.pid and self.process.is_alive():
+            os.kill(self.process.pid, number)
+
     def revive(self) -> None:
         self._kill_if_stalled()
-        status = self.process.poll()
-        if status is None:
+        status = self.process.exitcode
+        if status is None or self.runs_once:
             return
         if status > 0 and time.monotonic() - self.started_at < self.startup_seconds:
             raise StartupError(f"The {self.name} could not start. Its own message is above.")
@@ -76,8 +94,9 @@ class Child:
 
 def stop_on_signals() -> threading.Event:
     stopping = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    for number in STOP_SIGNALS:
         signal.signal(number, lambda *_: stopping.set())
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
     return stopping
 
 
@@ -87,13 +106,10 @@ def supervise(children: Sequence[Child], stopping: threading.Event, grace: float
         for child in children:
             child.start()
             started.append(child)
-            while not (child.is_up() or stopping.wait(0.05)):
-                child.revive()
         while not stopping.wait(0.25):
             for child in children:
                 child.revive()
     finally:
-        stopping.set()
         _stop(started, grace)
 
 
@@ -102,24 +118,17 @@ def _stop(children: Sequence[Child], grace: float) -> None:
         child.process.terminate()
     _wait_for(children, grace)
     for child in children:
-        child.process.send_signal(child.interrupt)
+        child.send_signal(child.interrupt)
     _wait_for(children, HAND_BACK_SECONDS)
     for child in children:
         child.process.kill()
-        child.process.wait()
+        child.process.join()
 
 
 def _wait_for(children: Sequence[Child], seconds: float) -> None:
     deadline = time.monotonic() + seconds
     for child in children:
-        with suppress(subprocess.TimeoutExpired):
-            child.process.wait(deadline - time.monotonic())
-
-
-def stop_with_supervisor(**details: Any) -> None:
-    """For a child to call. It does nothing in a process that `serve` did not start."""
-    if supervisor := os.environ.get(SUPERVISOR_VARIABLE):
-        stop_with_parent(int(supervisor), GRACE_SECONDS)
+        child.process.join(max(0, deadline - time.monotonic()))
 
 
 def stop_with_parent(parent: int, grace_seconds: float) -> None:

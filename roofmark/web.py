@@ -1,27 +1,25 @@
 """The web server: Granian, with a process for each core, each of which serves Django through the gateway."""
 
 import asyncio
+import multiprocessing
 import os
 import resource
 import time
 from contextlib import closing, suppress
 from functools import partial
-from importlib import import_module
 
-from django.conf import settings
 from django.db import DatabaseError, connection, connections
 from granian import Granian
 from granian.constants import HTTPModes, Interfaces
 from granian.log import LogLevels
 
-from accounts.curriculum import bank
 from assess.models import Attempt
 from jobs.arrivals import Backlog, forget_dead_web_processes
 from jobs.models import HEARTBEAT_SECONDS, WebProcess
 from jobs.outages import note_that_the_site_answers
 from jobs.periodic import Periodic
-from roofmark import garbage
 from roofmark.gateway import Gateway, Receive, Scope, Send
+from roofmark.preloading import preload
 from roofmark.supervisor import stop_with_parent
 
 # For each process. Every open exam keeps a connection, and a further one is not accepted until one closes.
@@ -32,11 +30,10 @@ STOP_SECONDS = 5
 
 def run_web_server(host: str, port: int, processes: int) -> None:
     _allow_many_connections()
-    # Loaded before the fork, so that the processes share one copy and none is slow at its first request.
-    import_module(settings.ROOT_URLCONF)
-    bank()
+    preload()
     connections.close_all()
-    garbage.spare_the_imports()
+    # Granian uses Python's default, which on macOS and from 3.14 would start each process afresh.
+    multiprocessing.set_start_method("fork", force=True)
     server = Granian(
         "roofmark.web",
         address=host,

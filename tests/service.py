@@ -71,23 +71,34 @@ class Service:
     def manage(self, *arguments):
         return subprocess.check_output([*self.program, *arguments], env=self.environment, text=True).strip()
 
+    def child(self, title):
+        """The one of its processes that has this in its title."""
+        children = psutil.Process(self.process.pid).children
+        [child] = wait_for(lambda: [each for each in children() if title in " ".join(each.cmdline())])
+        return child
+
     def api(self, username):
         session = requests.Session()
         session.headers["Authorization"] = f"Bearer {self.manage('create_token', username, '--skip-checks')}"
         return session
 
 
-def migrated_database():
-    """An empty SQLite file's bytes. Migrating takes seconds, so they are kept until a migration changes."""
+def kept_until_a_migration_changes(name, make):
+    """The bytes that `make` returns. Migrating takes seconds, and many processes need the result."""
     sources = [CHECKOUT / "requirements.txt", *sorted(CHECKOUT.glob("*/migrations/*.py"))]
     digest = hashlib.sha256(b"".join(each.read_bytes() for each in sources)).hexdigest()
     (folder := CHECKOUT / ".pytest_cache" / "migrated").mkdir(parents=True, exist_ok=True)
-    with (folder / digest).open("a+b") as kept:
+    with (folder / f"{digest}.{name}").open("a+b") as kept:
         fcntl.flock(kept, fcntl.LOCK_EX)
         if not kept.seek(0, os.SEEK_END):
-            kept.write(_migrate_from_nothing())
+            kept.write(make())
         kept.seek(0)
         return kept.read()
+
+
+def migrated_database():
+    """An empty SQLite file's bytes."""
+    return kept_until_a_migration_changes("sqlite3", _migrate_from_nothing)
 
 
 def _migrate_from_nothing():

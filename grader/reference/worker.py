@@ -21,6 +21,9 @@ from grader.reference.messages import Reference, ReferenceDevice, Request
 
 logger = logging.getLogger(__name__)
 
+# Options of `celery worker`. The solo pool never forks, and the workers have nothing to tell each other.
+ONE_JOB_AT_A_TIME = ("--pool=solo", "--without-gossip", "--without-mingle", "--without-heartbeat")
+
 
 class ReferenceWorker:
     queue = messages.GPU_QUEUE
@@ -51,9 +54,8 @@ class ReferenceWorker:
     def serve(self) -> None:
         threading.Thread(target=self._keep_beating, daemon=True).start()
         signals.worker_ready.connect(leave_the_job_at_sigquit)
-        # The solo pool takes one job at a time and never forks. The job's own process has the time limit.
-        quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
-        self.app.worker_main(["--quiet", "worker", "--pool=solo", f"--queues={self.queue}", *quiet])
+        options = [f"--queues={self.queue}", f"--hostname={self.id}", *ONE_JOB_AT_A_TIME]
+        self.app.worker_main(["--quiet", "worker", *options])
 
     def rerun(self, lease: str, request: Request) -> None:
         self.lease = lease
@@ -68,7 +70,7 @@ class ReferenceWorker:
             self.lease = None
 
     def perform(self, request: Request) -> Reference:
-        """In a fresh process, so that one job leaves nothing on the card for the next."""
+        """In a fresh process, which has the time limit, and leaves nothing on the card for the next job."""
         return perform_in_subprocess(request, self.device.type)
 
     def beat(self) -> None:

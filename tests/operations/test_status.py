@@ -14,7 +14,7 @@ from labs.models import Rerun, SandboxRun, State, Submission
 from roofmark.celery import app
 from tests.labs.helpers import queued
 from tests.service import free_port, serving
-from tests.stack.servers import Postgres
+from tests.stack.servers import Postgres, fill_with_empty_tables
 
 AN_HOUR = timedelta(hours=1)
 
@@ -135,8 +135,10 @@ def test_a_heartbeat_that_fails_raises_nothing_and_touches_nothing(settings, tmp
 @pytest.mark.slow
 @pytest.mark.skipif(not os.environ.get("ROOFMARK_TEST_STACK"), reason="needs PostgreSQL: make test-stack")
 def test_healthz_fails_while_postgresql_is_down_and_recovers(tmp_path):
-    with Postgres() as postgres, serving(tmp_path, DATABASE_URL=postgres.url) as service:
-        postgres.stop()
-        assert requests.get(f"{service.url}/healthz", timeout=30).status_code == 503
-        postgres.start()
-        assert requests.get(f"{service.url}/healthz", timeout=30).status_code == 200
+    with Postgres() as postgres:
+        fill_with_empty_tables(postgres.url)
+        with serving(tmp_path, DATABASE_URL=postgres.url) as service:
+            postgres.stop()
+            assert requests.get(f"{service.url}/healthz", timeout=30).status_code == 503
+            postgres.start()
+            assert requests.get(f"{service.url}/healthz", timeout=30).status_code == 200

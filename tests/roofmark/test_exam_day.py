@@ -18,7 +18,16 @@ import pytest
 import requests
 
 from accounts.terms import GRACE
-from tests.service import MANAGE, free_port, is_gone, own_environment, serving, wait_for
+from tests.service import (
+    DATABASE,
+    MANAGE,
+    free_port,
+    is_gone,
+    migrated_database,
+    own_environment,
+    serving,
+    wait_for,
+)
 from tests.synthetic.bundles import synthetic_m0
 
 UPLOAD_HEAD = b"POST /api/v1/labs/m0/submissions/ HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n"
@@ -34,10 +43,6 @@ def service(tmp_path_factory):
 def database_of(service):
     path = Path(service.environment["ROOFMARK_DATA_DIR"], "roofmark.sqlite3")
     return closing(sqlite3.connect(path, timeout=30, isolation_level=None))
-
-
-def web_parent(service):
-    return next(child for child in psutil.Process(service.process.pid).children() if "web" in child.cmdline())
 
 
 def connect(service):
@@ -95,7 +100,7 @@ def test_saves_that_are_sent_in_time_count_however_late_they_are_written(service
         for each in question["answers"]
         if each["part"]["type"] == "prose"
     ]
-    frozen = web_parent(service).children() if holdup == "frozen web server" else []
+    frozen = service.child("roofmark.web").children() if holdup == "frozen web server" else []
 
     def save(answer):
         body = {"value": "In time.", "base_revision": 0}
@@ -131,8 +136,8 @@ def test_saves_that_are_sent_in_time_count_however_late_they_are_written(service
 
 def test_no_process_outlives_a_parent_that_is_killed(service):
     """It comes last of those that share the service."""
-    orphans = web_parent(service).children()
-    web_parent(service).kill()
+    orphans = service.child("roofmark.web").children()
+    service.child("roofmark.web").kill()
     assert wait_for(lambda: orphans and all(map(is_gone, orphans)), seconds=30)
     assert wait_for(lambda: requests.get(f"{service.url}/healthz", timeout=30).ok)
 
@@ -162,12 +167,13 @@ def test_a_full_disk_is_named_and_leaves_no_litter(tmp_path):
     ):
         pytest.skip("it needs a user namespace, in which to mount a small disk")
     (tmp_path / "data").mkdir()
+    (tmp_path / DATABASE).write_bytes(migrated_database())
     on_a_small_disk = [
         "unshare",
         "-rm",
         "sh",
         "-c",
-        'mount -t tmpfs -o size=24m none data && exec "$@"',
+        f'mount -t tmpfs -o size=24m none data && cp {DATABASE} data && exec "$@"',
         "sh",
         *MANAGE,
     ]

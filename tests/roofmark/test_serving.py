@@ -27,8 +27,31 @@ def test_of_two_services_started_on_one_port_at_once_one_stops_and_says_why(tmp_
             assert (late.returncode, f"port {port}: Address already in use" in late.stderr) == (1, True)
 
 
+@pytest.mark.parametrize(
+    ("arguments", "url"),
+    [
+        ([], "http://127.0.0.1:8000"),
+        (["--demo", "--port", "81", "--host=localhost"], "http://localhost:81"),
+        (["--host=0.0.0.0"], "http://127.0.0.1:8000"),
+        (["--host", "0"], "http://127.0.0.1:8000"),
+        (["--host=::"], "http://[::1]:8000"),
+    ],
+)
+def test_the_local_address_is_one_that_a_browser_here_can_open(arguments, url):
+    assert ports.local_url(arguments) == url
+
+
+@pytest.mark.slow
+def test_mail_is_never_sent_with_links_to_this_machine_unasked(tmp_path):
+    environment = own_environment(tmp_path, ROOFMARK_EMAIL_URL="dummymail://")
+    command = [*MANAGE, "serve", f"--port={free_port()}"]
+    refused = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=120)
+    assert (refused.returncode, "its links would lead nowhere" in refused.stderr) == (1, True)
+
+
 def test_the_web_process_imports_neither_torch_nor_matplotlib(tmp_path):
-    code = "import sys, roofmark.web, roofmark.urls; print({'torch', 'matplotlib'} & set(sys.modules))"
+    forked_from = "roofmark.management.commands.serve, roofmark.urls"
+    code = f"import sys, {forked_from}; print({{'torch', 'matplotlib'}} & set(sys.modules))"
     command = [*MANAGE, "shell", "--no-imports", "--command", code]
     assert subprocess.check_output(command, env=own_environment(tmp_path)) == b"set()\n"
 

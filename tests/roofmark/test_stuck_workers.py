@@ -13,10 +13,12 @@ from tests.synthetic.bundles import synthetic_m0
 
 # The first use of the bundle's file outlasts its interruption, as a call into a C library does.
 DEAF_TO_THE_INTERRUPTION = """
-import os, signal, sys, time
+import multiprocessing, os, signal, sys, time
 
 def hang_once(event, details):
     if event == "open" and "/uploads/bundles/" in str(details[0]) and os.path.exists({trap!r}):
+        if not multiprocessing.current_process().name.startswith("worker grading"):
+            return
         os.unlink({trap!r})
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGALRM])
         while True:
@@ -25,8 +27,7 @@ def hang_once(event, details):
             except Exception:
                 pass
 
-if "--queues=grading" in sys.orig_argv:
-    sys.addaudithook(hang_once)
+sys.addaudithook(hang_once)
 """
 
 
@@ -51,14 +52,9 @@ def upload(service):
     return lambda: api.get(f"{address}/submissions/{reply.json()['id']}/").json()["verdict"]
 
 
-def grading_worker(service):
-    children = psutil.Process(service.process.pid).children
-    return wait_for(lambda: next((each for each in children() if "--queues=grading" in each.cmdline()), None))
-
-
 def test_a_job_that_reaches_its_time_limit_ends_its_worker_and_the_queue_goes_on(service, folder):
     (folder / "trap").touch()
-    stuck = grading_worker(service)
+    stuck = service.child("grading@")
     assert (wait_for(upload(service)), is_gone(stuck)) == ("passed", True)
     assert "in hang_once" in service.log.read_text()
 
@@ -67,7 +63,7 @@ def test_a_worker_that_takes_no_job_is_reported_and_then_restarted(service, fold
     def health():
         return requests.get(f"{service.url}/healthz", timeout=30).json()
 
-    frozen = grading_worker(service)
+    frozen = service.child("grading@")
     with closing(sqlite3.connect(folder / "data/roofmark.sqlite3", timeout=30)) as database:
         # Frozen while it held SQLite's lock, it would stop every other process too.
         database.execute("BEGIN IMMEDIATE")

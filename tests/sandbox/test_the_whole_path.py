@@ -84,7 +84,7 @@ def test_a_stop_in_the_middle_of_a_job_leaves_nothing_running(whom, stop, tmp_pa
         serve = psutil.Process(service.process.pid)
         service.manage("shell", "--verbosity=0", "--command", send)
         wait_for(lambda: "Running candidates' code" in service.log.read_text())
-        (worker,) = [each for each in serve.children() if "roofmark.sandbox_worker" in each.cmdline()]
+        worker = service.child("sandbox-")
         wait_for(lambda: len(worker.children(recursive=True)) > 1)
         stopped = {"serve": serve, "worker": worker}[whom]
         everything = stopped.children(recursive=True)

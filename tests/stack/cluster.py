@@ -4,6 +4,7 @@ import contextlib
 import os
 import signal
 import subprocess
+import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,9 +12,16 @@ from pathlib import Path
 import psycopg
 import requests
 
-from roofmark import processes
+from grader.reference.worker import ONE_JOB_AT_A_TIME
 from tests.service import CHECKOUT, MANAGE, free_port, own_environment, wait_for
-from tests.stack.servers import HOST, Postgres, Redis
+from tests.stack.servers import HOST, Postgres, Redis, fill_with_empty_tables
+
+CELERY = [sys.executable, "-m", "celery", "--app=roofmark.celery", "--quiet"]
+
+
+def worker_command(queue, name):
+    """With no supervisor, so that one which a test kills stays dead."""
+    return ["nice", *CELERY, "worker", f"--queues={queue}", f"--hostname={name}", *ONE_JOB_AT_A_TIME]
 
 
 @dataclass
@@ -114,14 +122,15 @@ class Cluster:
             CELERY_SKIP_CHECKS="1",
         )
         self.environment |= self.variables
-        self.manage("migrate")
-        self.web = self._process("web", processes.web(HOST, port, self.web_workers))
+        fill_with_empty_tables(self.postgres.url)
+        web = [*MANAGE, "web", f"--port={port}", f"--processes={self.web_workers}", "--skip-checks"]
+        self.web = self._process("web", web)
         self.workers = [
-            self._process(f"worker-{number}", processes.worker("grading", f"@worker-{number}"))
+            self._process(f"worker-{number}", worker_command("grading", f"@worker-{number}"))
             for number in range(self.worker_count)
         ]
-        self.slow_worker = self._process("slow-worker", processes.worker("slow", "@slow-worker"))
-        self.scheduler = self._process("scheduler", processes.scheduler())
+        self.slow_worker = self._process("slow-worker", worker_command("slow", "@slow-worker"))
+        self.scheduler = self._process("scheduler", [*CELERY, "beat"])
         self.processes = [self.web, *self.workers, self.slow_worker, self.scheduler]
 
     def _process(self, name, command):
@@ -142,7 +151,7 @@ class Cluster:
 
     @contextlib.contextmanager
     def another_worker(self):
-        worker = self._process("another-worker", processes.worker("grading"))
+        worker = self._process("another-worker", worker_command("grading", "grading@%h"))
         worker.start()
         try:
             yield worker

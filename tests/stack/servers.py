@@ -16,7 +16,7 @@ import psycopg
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
-from tests.service import free_port, wait_for
+from tests.service import MANAGE, free_port, kept_until_a_migration_changes, own_environment, wait_for
 
 HOST = "127.0.0.1"
 
@@ -128,6 +128,28 @@ class Postgres(Server):
         with contextlib.suppress(psycopg.OperationalError), psycopg.connect(self.url):
             return True
         return False
+
+
+def new_database(name):
+    """On the PostgreSQL of `make test-stack`. Returns its address."""
+    server = os.environ["DATABASE_URL"]
+    with psycopg.connect(server, autocommit=True) as connection:
+        connection.execute(f'CREATE DATABASE "{name}"')
+    return f"{server.rpartition('/')[0]}/{name}"
+
+
+def fill_with_empty_tables(url):
+    """Leaves a PostgreSQL database as `migrate` would."""
+    restore = [program("psql"), "--quiet", "--no-psqlrc", "--set=ON_ERROR_STOP=1", url]
+    dump = kept_until_a_migration_changes("sql", _migrate_and_dump)
+    subprocess.run(restore, input=dump, stdout=subprocess.DEVNULL, check=True)
+
+
+def _migrate_and_dump():
+    with Postgres() as postgres:
+        environment = own_environment(postgres.folder / "roofmark", DATABASE_URL=postgres.url)
+        subprocess.run([*MANAGE, "migrate", "--verbosity=0"], env=environment, check=True)
+        return subprocess.check_output([program("pg_dump"), "--no-owner", postgres.url])
 
 
 class Redis(Server):

@@ -1,7 +1,5 @@
 """`serve`: the whole service on one machine."""
 
-import socket
-import threading
 from functools import partial
 from typing import Any
 
@@ -15,9 +13,9 @@ from jobs.models import RestoredCopy
 from labs.models import SandboxRun
 from roofmark import demo, ports, processes
 from roofmark.operations.status import GO_LIVE, RESTORED
-from roofmark.supervisor import Child, StartupError, stop_on_signals, supervise
+from roofmark.supervisor import Child, stop_on_signals
+from roofmark.web import run_web_server
 
-EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 QUEUES = ("grading", "slow", "outbound")
 NO_SANDBOX_HERE = (
     "This site runs candidates' code, so their code labs wait for a sandbox worker. Unless one runs "
@@ -29,8 +27,7 @@ class Command(BaseCommand):
     help = "Serves the site, with its workers and the scheduler, until Ctrl-C."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--host", default="127.0.0.1")
-        parser.add_argument("--port", type=int, default=8000)
+        ports.add_arguments(parser)
         parser.add_argument(
             "--demo",
             action="store_true",
@@ -44,9 +41,9 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
         with ports.reserved(host, port) as address:
-            self.serve(host, address, port, has_demo=options["demo"], has_sandbox=options["sandbox"])
+            self.serve(address, port, has_demo=options["demo"], has_sandbox=options["sandbox"])
 
-    def serve(self, host: str, address: str, port: int, *, has_demo: bool, has_sandbox: bool) -> None:
+    def serve(self, address: str, port: int, *, has_demo: bool, has_sandbox: bool) -> None:
         if has_sandbox:
             _check_the_sandbox()
         stopping = stop_on_signals()
@@ -61,38 +58,23 @@ class Command(BaseCommand):
         if RestoredCopy.objects.exists():
             self.say(f"{RESTORED} {GO_LIVE}")
 
-        local_host = EVERY_ADDRESS.get(address, host)
-        local_host = f"[{local_host}]" if ":" in local_host else local_host
-        site = f"http://{local_host}:{port}"
+        site = settings.LOCAL_URL
         self.say(f"Roofmark is starting at {site}/ with its data in {settings.DATA_DIR}. Ctrl-C stops it.")
-
-        environment = processes.environment()
-        environment["ROOFMARK_ALLOWED_HOSTS"] = ",".join([*settings.ALLOWED_HOSTS, local_host])
-        environment["ROOFMARK_SITE_URL"] = settings.SITE_URL or site
         queues = (*QUEUES, "suggestions") if settings.LLM_URL else QUEUES
         children = [
-            Child(
-                "web server",
-                processes.web(address, port, settings.WEB_PROCESSES),
-                environment,
-                is_up=partial(_is_listening, EVERY_ADDRESS.get(address, address), port),
-            ),
-            *(processes.supervised_worker(queue, environment) for queue in queues),
-            Child("scheduler", processes.scheduler(), environment),
+            Child("web server", partial(run_web_server, address, port, settings.WEB_PROCESSES)),
+            *map(processes.worker, queues),
+            processes.scheduler(),
         ]
         if has_sandbox:
-            children.append(
-                Child("sandbox worker", processes.sandbox_worker(), environment, processes.INTERRUPT_WORKER)
-            )
+            children.append(processes.sandbox_worker())
         if has_demo:
-            self.start_demo(site, stopping)
-        try:
-            supervise(children, stopping)
-        except StartupError as error:
-            raise CommandError(error) from error
+            self.create_demo_accounts()
+            children.append(Child("demo", self.do_demo_labs, runs_once=True))
+        processes.run(children, stopping)
         self.say("Roofmark has stopped.")
 
-    def start_demo(self, site: str, stopping: threading.Event) -> None:
+    def create_demo_accounts(self) -> None:
         if passwords := demo.create_accounts():
             self.say("\nDemo accounts, whose passwords are shown only this once:")
             for username, password in passwords.items():
@@ -100,7 +82,9 @@ class Command(BaseCommand):
             self.say("")
         else:
             self.say(f"To reset a demo password: manage.py changepassword {demo.REVIEWER}")
-        threading.Thread(target=demo.DemoLabs(site, stopping, self.say).submit_missing).start()
+
+    def do_demo_labs(self) -> None:
+        demo.DemoLabs(settings.LOCAL_URL, stop_on_signals(), self.say).submit_missing()
 
     def say(self, line: str) -> None:
         self.stdout.write(line)
@@ -113,11 +97,3 @@ def _check_the_sandbox() -> None:
         check_sandbox("cpu")
     except SandboxError as error:
         raise CommandError(error) from error
-
-
-def _is_listening(host: str, port: int) -> bool:
-    try:
-        socket.create_connection((host, port), timeout=1).close()
-    except OSError:
-        return False
-    return True

@@ -7,7 +7,7 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 
 from jobs.models import kinds_by_queue
 from roofmark import processes
-from roofmark.supervisor import StartupError, stop_on_signals, supervise
+from roofmark.supervisor import stop_on_signals
 
 
 class Command(BaseCommand):
@@ -21,10 +21,6 @@ class Command(BaseCommand):
     def handle(self, *args: Any, queue: str, count: int, **options: Any) -> None:
         if count < 1:
             raise CommandError("--processes must be 1 or more.")
-        environment = processes.environment()
-        workers = [processes.supervised_worker(queue, environment, number) for number in range(1, count + 1)]
-        try:
-            # Nobody is waiting at a terminal, so a job in hand may finish.
-            supervise(workers, stop_on_signals(), grace=settings.LEASE_SECONDS)
-        except StartupError as error:
-            raise CommandError(error) from error
+        workers = [processes.worker(queue, number) for number in range(1, count + 1)]
+        # Nobody is waiting at a terminal, so a job in hand may finish.
+        processes.run(workers, stop_on_signals(), grace=settings.LEASE_SECONDS)
