@@ -13,7 +13,7 @@ IN_PARALLEL := --numprocesses=auto --maxprocesses=4 --dist=loadfile
 SLOW_PROCESSES ?= 3
 MORE_IN_PARALLEL := --numprocesses=$(SLOW_PROCESSES) --dist=loadfile
 
-.PHONY: run workbench bench pictures test test-all test-slow test-stack test-wheel test-image test-gpu test-model test-engine triton check check-code check-content format
+.PHONY: run workbench bench pictures test test-all test-both-databases test-slow test-stack test-wheel test-image test-gpu test-model test-engine triton check check-code check-content format
 
 run: $(INSTALLED)
 	@exec $(BIN)/python manage.py serve --demo $(ARGS)
@@ -25,7 +25,12 @@ workbench: triton
 test: $(INSTALLED)
 	$(BIN)/pytest $(IN_PARALLEL) -m "not slow" $(ARGS)
 
-test-all: test test-slow test-stack test-wheel
+test-all: test-both-databases test-slow test-wheel
+
+# The first run decides which of its tests the second need not repeat.
+test-both-databases: $(INSTALLED)
+	$(MAKE) test
+	$(MAKE) test-stack ARGS="--skip-repeats $(ARGS)"
 
 test-slow: $(INSTALLED)
 	$(BIN)/pytest $(MORE_IN_PARALLEL) -m slow $(if $(filter tests/%,$(ARGS)),,$(NOT_SERVICE) $(JUNK)) $(ARGS)

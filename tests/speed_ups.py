@@ -15,14 +15,18 @@ from django.test.utils import ContextList
 
 from roofmark.garbage import collect_less_often, spare_the_imports
 from tests.service import migrated_database
+from tests.stack.servers import fill_with_empty_tables, new_database
 
 
 @pytest.fixture(scope="session")
 def django_db_keepdb(django_db_modify_db_settings):
-    """On SQLite, Django is handed a database that is migrated already."""
+    """Django is handed a database that is migrated already."""
+    name = connection.creation._get_test_db_name()
     if connection.vendor == "sqlite":
-        Path(connection.settings_dict["TEST"]["NAME"]).write_bytes(migrated_database())
-    return connection.vendor == "sqlite"
+        Path(name).write_bytes(migrated_database())
+    else:
+        fill_with_empty_tables(new_database(name))
+    return True
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from zipfile import ZipFile
 
-import psycopg
 import pytest
 
 from tests.service import CHECKOUT, own_environment
+from tests.stack.servers import new_database
 
 DATA = Path(__file__).with_name("data")
 
@@ -49,10 +49,7 @@ def migrate(folder, release):
 def _new_database():
     if not os.environ.get("ROOFMARK_TEST_STACK"):
         pytest.skip("it needs PostgreSQL; run `make test-stack`")
-    server, name = os.environ["DATABASE_URL"], f"released_{uuid.uuid4().hex}"
-    with psycopg.connect(server, autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
-    return f"{server.rpartition('/')[0]}/{name}"
+    return new_database(f"released_{uuid.uuid4().hex}")
 
 
 def _upgrade(folder, data, *command, **variables):
