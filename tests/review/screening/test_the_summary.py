@@ -42,6 +42,12 @@ def test_it_leads_with_pass_or_fail_and_the_place_in_the_cohort(screening):
     assert [each["place"] for each in summary_of(screening, ben)["places"]] == [{"place": 2, "of": 2}, None]
 
 
+def test_with_no_result_it_says_so_once_and_names_what_is_waiting(screening, desk):
+    submitted_attempt(ada := screening.enrol("ada"))
+    page = desk.get(f"/review/gradebook/{screening.pk}/summaries/{ada.pk}/").text
+    assert "<h2>No result yet</h2><p>Pending: M1 exam</p>" in page
+
+
 def test_no_result_is_final_on_a_part_of_the_work_nor_a_fail_while_they_can_try_again(screening):
     screening.set_rules(marking="automatic", attempt_limit=2)
     ada, ben = map(screening.enrol, ("ada", "ben"))
