@@ -10,6 +10,7 @@ from grader.answers import UnreadableError, read_quantity
 from grader.headline import Headline
 from grader.labs.definitions import Lab
 from grader.questions.scope import Scope
+from grader.syntax import parse_module
 from labkit.code_runs import TaskResult
 from labkit.problems.definition import DrivenProblem, KernelProblem, Problem
 from labkit.units import KIB
@@ -134,7 +135,7 @@ def _about_a_block(problem: KernelProblem, code: str) -> Iterator[WhatIf]:
 def _block_sizes_in(code: str) -> Iterator[tuple[str, ast.Constant]]:
     """Each power of two that is assigned, or passed, under the name of a block."""
     try:
-        nodes = list(ast.walk(ast.parse(code)))
+        nodes = list(ast.walk(parse_module(code)))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return
     for node in nodes:

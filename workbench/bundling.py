@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from io import BytesIO
 
 from accounts.refusals import RefusalError
+from grader.syntax import parse_module
 from labkit.archive import zipped
 from labkit.layout import EXPLANATION, WORKBENCH_RUN
 from labkit.problems.definition import Problem
@@ -41,7 +42,7 @@ def _globals_of(problem: str, code: str) -> Iterator[tuple[str, str]]:
     try:
         # After another statement, as it will be, since an import from __future__ is an error there.
         compile(f"pass\n{code}", problem, "exec", dont_inherit=True)
-        for statement in ast.parse(code).body:
+        for statement in parse_module(code).body:
             yield from _names_bound_by(statement)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         advice = "Run it on its own page to see why."

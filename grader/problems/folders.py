@@ -11,6 +11,7 @@ from typing import Any
 from pydantic import RootModel, TypeAdapter
 
 from grader.questions.files import ContentError, read_content, read_text, validated
+from grader.syntax import parse_module
 from labkit.problems import BUILT_IN, DEFINITION_FILE, REFERENCE_FILE, STARTER_FILE, problem_folders
 from labkit.problems.definition import Case, DrivenProblem, KernelProblem, Problem
 from labkit.units import KIB, MIB, format_bytes
@@ -93,7 +94,7 @@ class WorkedSolution:
 def worked_solutions(folder: Path) -> tuple[WorkedSolution, ...]:
     solutions = []
     for source in map(_read_code, sorted(folder.glob("right/*.py"))):
-        module = ast.parse(source)
+        module = parse_module(source)
         idea = ast.get_docstring(module) or ""
         lines = source.split("\n")[module.body[0].end_lineno if idea else 0 :]
         solutions.append(WorkedSolution(idea, "\n".join(lines).strip()))
@@ -106,7 +107,7 @@ def _read_code(path: Path) -> str:
     if len(source.encode()) > MAX_REFERENCE_BYTES:
         raise ContentError(path, "", f"It is over {format_bytes(MAX_REFERENCE_BYTES)}.")
     try:
-        ast.parse(source)
+        parse_module(source)
     except SyntaxError as error:
         skipped = written.count("\n", 0, len(written) - len(written.lstrip()))
         line = error.lineno + skipped if error.lineno else 0
@@ -120,7 +121,7 @@ def _read_code(path: Path) -> str:
 
 @lru_cache(maxsize=8)
 def _functions_of(source: str) -> dict[str, list[str]]:
-    functions = (each for each in ast.parse(source).body if isinstance(each, ast.FunctionDef))
+    functions = (each for each in parse_module(source).body if isinstance(each, ast.FunctionDef))
     return {each.name: [argument.arg for argument in each.args.args] for each in functions}
 
 

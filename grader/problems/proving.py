@@ -10,6 +10,7 @@ from pathlib import Path
 from grader.problems.findings import points_of
 from grader.problems.folders import read_problem
 from grader.questions.files import ContentError, read_markdown
+from grader.syntax import parse_module
 from labkit.code_runs import CodeRun
 from labkit.problems import STARTER_FILE
 from labkit.problems.definition import Problem
@@ -77,6 +78,6 @@ def _fault_of(problem: Problem, solution: Solution) -> str:
 
 def _docstring_of(code: str) -> str | None:
     try:
-        return ast.get_docstring(ast.parse(code))
+        return ast.get_docstring(parse_module(code))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None

@@ -6,6 +6,8 @@ docs/hiring/detection.md lists what this misses.
 import ast
 import re
 
+from grader.syntax import parse_module
+
 # A kernel and its launcher need no others. Anything else may reach the counters, or do work unseen.
 PLAIN_MODULES = {"__future__", "collections", "dataclasses", "enum", "functools", "itertools", "math", "os"}
 PLAIN_MODULES |= {"bisect", "heapq", "time", "torch", "triton", "typing", "warnings"}
@@ -31,7 +33,7 @@ REFLECTION = {
 def reach_for_the_counters(code: str) -> str:
     """The first place that does, in words, or "" if there is none."""
     try:
-        nodes = list(ast.walk(ast.parse(code)))
+        nodes = list(ast.walk(parse_module(code)))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return "It cannot be read as Python."
     found = [

@@ -11,6 +11,7 @@ from typing import Any
 from simpleeval import DEFAULT_OPERATORS, SimpleEval
 
 from grader.answers.amounts import FUNCTIONS
+from grader.syntax import parse_expression
 
 # For one variant of one question. A step takes about a microsecond.
 MAX_STEPS = 100_000
@@ -90,7 +91,7 @@ OPERATORS = {node: action for node, action in DEFAULT_OPERATORS.items() if node 
 def _parse(formula: str) -> ast.expr:
     too_deep = LimitError(f"it is nested more than {MAX_FORMULA_DEPTH} deep")
     try:
-        tree = ast.parse(formula, mode="eval").body
+        tree = parse_expression(formula)
     except SyntaxError as error:
         raise ValueError(error.msg) from error
     except (RecursionError, MemoryError) as error:

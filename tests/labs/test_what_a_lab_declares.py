@@ -11,6 +11,7 @@ import pytest
 from grader import curriculum
 from grader.labs.definitions import labs
 from grader.questions import Bank, Module
+from grader.syntax import parse_module
 from labkit import summary
 from labkit.archive import zipped
 from labs.actions.submitting import submit_bundle
@@ -92,6 +93,6 @@ def test_a_labs_own_steps_replace_the_plain_run(candidate, signed_in):
     assert ("llama-server" in page, "sbatch" in page) == (True, False)
     cells = json.loads(browser.get("/labs/m5/notebook.ipynb").content)["cells"]
     code = "\n".join(
-        ast.unparse(ast.parse("".join(it["source"]))) for it in cells if it["cell_type"] == "code"
+        ast.unparse(parse_module("".join(it["source"]))) for it in cells if it["cell_type"] == "code"
     )
     assert code.count("labkit('run'") == code.count("'--endpoint'") == 1
