@@ -54,23 +54,26 @@ class Child:
         self._connection, theirs = Pipe()
         with theirs, ExitStack() as cleanup:
             cleanup.enter_context(self._connection)
-            self._output = cleanup.enter_context(TemporaryFile("a+", errors="replace"))
+            self._output = cleanup.enter_context(TemporaryFile("w+", errors="replace"))
             streams = {"stdin": theirs.fileno(), "stdout": self._output, "stderr": self._output}
             self._process = cleanup.enter_context(_tethered(self._command, **streams))
             self._cleanup = cleanup.pop_all()
 
     def _exchange(self, request: dict[str, Any] | None) -> Any:
-        self._output.truncate(0)
         try:
             self._connection.send_bytes(json.dumps(request).encode())
             if not self._connection.poll(TIME_LIMIT_S):
                 raise RerunError(f"It was stopped after {TIME_LIMIT_S} s.")
-            return json.loads(self._connection.recv_bytes())
+            answer = json.loads(self._connection.recv_bytes())
         except (EOFError, ConnectionError) as error:
             status = self._process.wait()
             self._output.seek(0)
             complaint = self._output.read().strip()[-2000:]
             raise RerunError(complaint or f"It ended with status {status}.") from error
+        # Only now, as a child that fails to start may have said why before it is asked anything.
+        self._output.seek(0)
+        self._output.truncate()
+        return answer
 
 
 def perform_in_subprocess(request: Request, device_type: str) -> Reference:

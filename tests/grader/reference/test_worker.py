@@ -1,5 +1,6 @@
 """The GPU worker as a real process. With no GPU here, it is given the CPU as its device."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -47,6 +48,33 @@ def test_a_job_that_dies_or_hangs_is_reported_as_our_error(monkeypatch, code, ca
     monkeypatch.setattr(isolation, "TIME_LIMIT_S", 2 if cause == "stopped after" else 120)
     with pytest.raises(isolation.RerunError, match=cause):
         isolation.perform_in_subprocess(Request(PRODUCTS, {}), "cpu")
+
+
+def test_a_child_that_dies_before_it_is_asked_is_still_heard(monkeypatch):
+    class WaitedFor(subprocess.Popen):
+        def __enter__(self):
+            os.waitid(os.P_PID, self.pid, os.WEXITED | os.WNOWAIT)
+            return self
+
+    monkeypatch.setattr(subprocess, "Popen", WaitedFor)
+    with pytest.raises(isolation.RerunError, match=r"^No driver$"):
+        isolation.Child("cpu", (sys.executable, "-c", "raise SystemExit('No driver')")).probe()
+
+
+def test_a_failure_is_not_blamed_on_what_an_earlier_job_printed():
+    answers_once = """
+from multiprocessing.connection import Connection
+parent = Connection(0)
+parent.recv_bytes()
+print("An old warning", flush=True)
+parent.send_bytes(b"{}")
+parent.recv_bytes()
+raise SystemExit("Device lost")
+"""
+    child = isolation.Child("cpu", (sys.executable, "-c", answers_once))
+    assert child._ask(None) == {}
+    with pytest.raises(isolation.RerunError, match=r"^Device lost$"):
+        child.probe()
 
 
 @pytest.fixture(params=["files", "redis"])
