@@ -1,5 +1,6 @@
 """The Celery tasks and the periodic work. Each asks the database whether there is still work to do."""
 
+from datetime import timedelta
 from typing import Any
 
 from celery import shared_task
@@ -7,11 +8,15 @@ from django.conf import settings
 
 from grader.reference import messages
 from jobs import queues
+from jobs.arrivals import site_is_busy
 from jobs.periodic import every
 from jobs.workers import work_on
 from labs.actions import proving, rerunning
 from labs.actions.grading import grade_submission
 from labs.models import Drawing, Proof, Rerun, SandboxRun, Submission
+
+# Most charts are never opened, and drawing one costs as much as a hundred autosaves.
+WAIT_FOR_A_LULL = timedelta(minutes=1)
 
 
 @shared_task(name=Submission.task)
@@ -26,10 +31,17 @@ def verify_proof(proof_id: str) -> None:
 
 @shared_task(name=Drawing.task)
 def draw(drawing_id: str) -> None:
+    work_on(Drawing, drawing_id, _draw_in_a_lull)
+
+
+def _draw_in_a_lull(drawing: Drawing) -> None:
+    if not drawing.is_wanted and site_is_busy():
+        drawing.postpone(WAIT_FOR_A_LULL)
+        return
     # Imported here, so that only a worker that draws pays for matplotlib.
     from labs.actions.drawing import draw_charts
 
-    work_on(Drawing, drawing_id, draw_charts)
+    draw_charts(drawing)
 
 
 @shared_task(name=messages.HEARTBEAT_TASK)

@@ -1,8 +1,6 @@
 """Loads at a process's start what would otherwise hold up its first request, job or deadline."""
 
-from importlib import import_module
-
-from django.conf import settings
+from django.urls import reverse
 
 from accounts.curriculum import bank
 from roofmark import garbage
@@ -10,6 +8,7 @@ from roofmark import garbage
 
 def preload() -> None:
     """Call it before forking, so that the children share one copy."""
-    import_module(settings.ROOT_URLCONF)
+    # The first call imports every view, and compiles every route.
+    reverse("home")
     bank()
     garbage.spare_the_imports()

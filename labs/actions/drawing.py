@@ -3,28 +3,20 @@
 import math
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from datetime import timedelta
 from typing import Any
 
 from django.core.files.storage import default_storage
 
 from grader.evidence.gathering import read_bundle
 from grader.redraw import redrawn_charts
-from jobs.arrivals import site_is_busy
 from jobs.storage import storing
 from labkit.drawing import draw
 from labkit.plots import Chart
 from labkit.text_limits import printable
 from labs.models import Drawing
 
-# Most charts are never opened, and drawing one costs as much as a hundred autosaves.
-WAIT_FOR_A_LULL = timedelta(minutes=1)
-
 
 def draw_charts(drawing: Drawing) -> None:
-    if not drawing.is_wanted and site_is_busy():
-        drawing.postpone(WAIT_FOR_A_LULL)
-        return
     report = drawing.report
     charts = redrawn_charts(
         read_bundle(report.submission.open_bundle()), report.findings, report.exhibits.code_runs
