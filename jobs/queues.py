@@ -4,7 +4,7 @@ import logging
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from datetime import datetime
+from datetime import datetime, timedelta
 from operator import itemgetter
 from typing import Any
 
@@ -22,6 +22,8 @@ logger = logging.getLogger(__name__)
 SWEEP_BATCH = 200
 # The most messages that are sent at a commit. Sending more would delay the request that made the jobs.
 SENT_AT_ONCE = 20
+# People are waiting for whatever makes more than that, such as closing a class's exams, so it goes first.
+CROWD_WAITS = timedelta(seconds=10)
 
 
 def enqueue(job: Job) -> None:
@@ -30,7 +32,7 @@ def enqueue(job: Job) -> None:
 
 
 def enqueue_new(jobs: Sequence[Job], or_restart_by: Sequence[str] = ()) -> None:
-    """Stores jobs of one kind. A few are sent at the commit, and a crowd is left to the next sweep.
+    """Stores jobs of one kind. A few are sent at the commit, and a crowd is left to a later sweep.
 
     `or_restart_by` names a unique key. A row that has it already is made due, with all its tries.
     """
@@ -38,7 +40,7 @@ def enqueue_new(jobs: Sequence[Job], or_restart_by: Sequence[str] = ()) -> None:
         return
     now, is_crowd = timezone.now(), len(jobs) > SENT_AT_ONCE
     for job in jobs:
-        job.next_try_at, job.sent_at = now, None if is_crowd else now
+        job.next_try_at, job.sent_at = (now + CROWD_WAITS, None) if is_crowd else (now, now)
     type(jobs[0])._default_manager.bulk_create(
         jobs,
         update_conflicts=bool(or_restart_by),

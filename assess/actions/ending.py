@@ -105,8 +105,10 @@ def _submit(attempts: Sequence[Attempt], while_among: AttemptQuerySet) -> None:
         marks.record(ending)
         for attempt in ending:
             attempt.submitted_at = min(attempt.deadline_at or now, now)
-            totals = {name: getattr(attempt, name) for name in TOTALS}
-            Attempt.objects.filter(pk=attempt.pk).update(submitted_at=attempt.submitted_at, **totals)
+        # Every row exists. `bulk_update` takes as long to build its statement as one UPDATE each would.
+        Attempt.objects.bulk_create(
+            ending, update_conflicts=True, unique_fields=["id"], update_fields=["submitted_at", *TOTALS]
+        )
         attempts_submitted.send(Attempt, attempts=ending)
 
 

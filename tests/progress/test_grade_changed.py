@@ -11,6 +11,7 @@ from assess import actions
 from assess.actions.reviewing import Marking, mark_as_reviewer
 from assess.models import Attempt
 from integrations.webhooks.models import Delivery, Endpoint
+from jobs.queues import CROWD_WAITS, sweep
 from labs.actions.deciding import Ruling, decide
 from labs.models import Submission
 from progress.models import Standing
@@ -30,7 +31,7 @@ from tests.review.marking.helpers import reported
 from tests.review.regrades.conftest import add_failing_check, edit_content  # noqa: F401
 from tests.review.regrades.helpers import applied, previewed_attempt, previewed_submission
 from tests.synthetic.bundles import synthetic_m0
-from tests.workers import lose_messages
+from tests.workers import let_time_pass, lose_messages, take_messages
 
 EXAM = GradedItem(ItemType.EXAM, "sample")
 LAB = GradedItem(ItemType.LAB, "m0")
@@ -167,3 +168,16 @@ def test_a_crash_keeps_a_batch_of_exams_with_all_its_events_or_neither(candidate
 
     assert killed_in("integrations.webhooks.events.enqueue_new") == (0, 0)
     assert killed_in("celery.app.base.Celery.send_task") == (2, 2)
+
+
+def test_a_crowds_events_wait_a_little_and_are_then_all_sent(candidate, outsider, monkeypatch):
+    monkeypatch.setattr("jobs.queues.SENT_AT_ONCE", 1)
+    Endpoint.objects.create(cohort=candidate.cohort, url="https://example.org/", events=["grade.changed"])
+    for user in (candidate, outsider):
+        leave_seconds(open_attempt(user, "sample"), -60)
+    actions.submit_overdue(Attempt.objects.all())
+    sweep()
+    assert list(take_messages("outbound")) == []
+    let_time_pass(seconds=CROWD_WAITS.total_seconds())
+    sweep()
+    assert len(list(take_messages("outbound"))) == 2
