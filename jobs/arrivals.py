@@ -15,7 +15,7 @@ from django.db import transaction
 from django.db.models import Min, Sum
 from django.utils import timezone
 
-from jobs.models import LastAnswer, WebProcess
+from jobs.models import HEARTBEAT_SECONDS, LastAnswer, WebProcess
 from jobs.outages import note_that_the_site_answers
 
 # An event loop that has not run for this long has stalled. It is given as long again to read the requests
@@ -60,6 +60,7 @@ class Backlog:
 
     def __init__(self) -> None:
         self._clock = self._ticked_at = self._held_until = self._reported_at = timezone.now()
+        self.reported_up_to = self._clock
         self.process = (socket.gethostname(), os.getpid())
         self._unanswered: list[datetime] = []
         self._requests = self._requests_reported = 0
@@ -90,20 +91,25 @@ class Backlog:
             if is_write:
                 self._unanswered.remove(arrived_at)
 
-    @transaction.atomic
+    @property
+    def is_rushed(self) -> bool:
+        """Whether the next heartbeat is bound to say that the site is busy, which should be known sooner."""
+        return self._requests - self._requests_reported >= BUSY_REQUESTS_PER_SECOND * HEARTBEAT_SECONDS
+
     def report(self, *, is_starting: bool = False) -> None:
-        note_that_the_site_answers(self.process if is_starting else None)
-        now, requests = timezone.now(), self._requests
-        seconds = max((now - self._reported_at).total_seconds(), 1)
-        # The clock is read first, so a request that is added meanwhile arrived no earlier than it.
-        up_to = min([self._clock, *self._unanswered[:1]])
-        WebProcess(
-            pk=self.process,
-            seen_at=now,
-            answered_up_to=up_to,
-            requests_per_second=(requests - self._requests_reported) / seconds,
-        ).save()
-        self._reported_at, self._requests_reported = now, requests
+        with transaction.atomic():
+            note_that_the_site_answers(self.process if is_starting else None)
+            now, requests = timezone.now(), self._requests
+            seconds = max((now - self._reported_at).total_seconds(), 1)
+            # The clock is read first, so a request that is added meanwhile arrived no earlier than it.
+            up_to = min([self._clock, *self._unanswered[:1]])
+            WebProcess(
+                pk=self.process,
+                seen_at=now,
+                answered_up_to=up_to,
+                requests_per_second=(requests - self._requests_reported) / seconds,
+            ).save()
+        self._reported_at, self._requests_reported, self.reported_up_to = now, requests, up_to
 
 
 def forget_dead_web_processes() -> None:

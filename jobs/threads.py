@@ -35,6 +35,10 @@ class Threads:
         for _ in range(count):
             self.add_thread()
 
+    @property
+    def queued(self) -> int:
+        return self._requests.qsize()
+
     async def run(self, work: Callable[[], T], waiting_since: datetime) -> T:
         result: Future[T] = Future()
         self._requests.put((waiting_since, next(self._tickets), work, result))

@@ -30,6 +30,7 @@ from jobs.arrivals import Backlog, arrived
 from jobs.threads import Threads
 from roofmark.errors import refused, server_error
 from roofmark.middleware import LARGEST_BODY_BYTES
+from roofmark.pacing import SavePacer
 
 logger = logging.getLogger(__name__)
 
@@ -78,6 +79,7 @@ class Gateway:
         self._page_threads = Threads(PAGE_THREADS, "page")
         self._urgent_threads = Threads(URGENT_THREADS, "urgent")
         self._last_answer = _LastAnswer()
+        self._pacer = SavePacer()
         self._bytes_on_disk = 0
         self._redirected: dict[tuple[Any, str], datetime] = {}
 
@@ -96,8 +98,8 @@ class Gateway:
         await _send(response, send)
 
     async def _answer(self, scope: Scope, receive: Receive) -> HttpResponseBase:
-        is_urgent = scope["method"] == "PUT" or scope["path"] == "/healthz"
-        threads = self._urgent_threads if is_urgent else self._page_threads
+        is_save = scope["method"] == "PUT"
+        threads = self._urgent_threads if is_save or scope["path"] == "/healthz" else self._page_threads
         with ExitStack() as cleanup:
             body = cleanup.enter_context(SpooledTemporaryFile(IN_MEMORY_BYTES))
             request = ASGIRequest(scope, body)
@@ -105,7 +107,10 @@ class Gateway:
             if int(request.META.get("CONTENT_LENGTH", 0)) <= LARGEST_BODY_BYTES:
                 request.META["CONTENT_LENGTH"] = str(await self._receive(receive, body, cleanup))
             with self._backlog.request(is_write=request.method not in {"GET", "HEAD"}) as arrived_at:
-                return await self._run_in_turn(threads, request, arrived_at)
+                response = await self._run_in_turn(threads, request, arrived_at)
+        if is_save and (rest := self._pacer.seconds_to_rest(threads.queued)):
+            response["Next-Save-After"] = f"{rest:f}"
+        return response
 
     async def _run_in_turn(
         self, threads: Threads, request: ASGIRequest, arrived_at: datetime

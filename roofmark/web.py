@@ -13,11 +13,11 @@ from granian import Granian
 from granian.constants import HTTPModes, Interfaces
 from granian.log import LogLevels
 
-from assess.models import Attempt
 from jobs.arrivals import Backlog, forget_dead_web_processes
 from jobs.models import HEARTBEAT_SECONDS, WebProcess
 from jobs.outages import note_that_the_site_answers
 from jobs.periodic import Periodic
+from roofmark.closing_exams import ClosingExams
 from roofmark.gateway import Gateway, Receive, Scope, Send
 from roofmark.preloading import preload
 from roofmark.supervisor import stop_with_parent
@@ -65,11 +65,13 @@ class Application:
         """The parent's id is passed in, because it may have died before this process could ask."""
         self._backlog = Backlog()
         self._gateway = Gateway(self._backlog)
+        self._closing_exams = ClosingExams()
         self._next_heartbeat = time.monotonic()
         stop_with_parent(parent, STOP_SECONDS)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "lifespan":
+            await self._closing_exams.hold(scope["path"])
             await self._gateway(scope, receive, send)
             return
         await receive()
@@ -85,6 +87,7 @@ class Application:
     async def _keep_ticking(self) -> None:
         while True:
             self._backlog.tick()
+            self._closing_exams.release_those_due()
             await asyncio.sleep(TICK_SECONDS / 2)
 
     def _report_start(self) -> None:
@@ -99,10 +102,12 @@ class Application:
             WebProcess.objects.filter(pk=self._backlog.process).delete()
 
     def _report(self) -> None:
-        """Each report is a write, so they are frequent only while an exam is waiting for them."""
+        """Each report is a write, so they are frequent only while an exam awaits one, or in a rush."""
+        self._closing_exams.refresh()
+        is_awaited = self._closing_exams.any_takes_saves_from(self._backlog.reported_up_to)
         if time.monotonic() >= self._next_heartbeat:
             forget_dead_web_processes()
             self._backlog.report()
             self._next_heartbeat = time.monotonic() + HEARTBEAT_SECONDS
-        elif Attempt.objects.overdue().exists():
+        elif is_awaited or self._backlog.is_rushed:
             self._backlog.report()

@@ -1,13 +1,11 @@
 """Saving, previewing and self-assessing one answer over the API. The exam's page autosaves here too."""
 
-import random
 from copy import copy
 from dataclasses import asdict
 from typing import Any
 from uuid import UUID
 
 from django.shortcuts import get_object_or_404
-from django.utils import timezone
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.response import Response
@@ -23,11 +21,6 @@ from assess.drafts import Draft, fault_in
 from assess.lookups import own_answer_or_404
 from assess.models import Answer, Attempt
 from assess.models.answer import Preview
-from jobs.arrivals import arrival_time
-
-BEHIND_AFTER_SECONDS = 0.1
-REST_PER_SECOND_QUEUED = 60
-LONGEST_REST_SECONDS = 20
 
 
 class ExamValueSerializer(serializers.Serializer[Any]):
@@ -92,17 +85,9 @@ class SaveView(APIView):
         except ConflictError as error:
             saved = answer if isinstance(error, actions.StaleAnswerError) else None
             return Response(SaveConflictSerializer({"detail": error, "saved": saved}).data, error.status)
-        hints = {"Seconds-Left": answer.question.attempt.seconds_left, "Next-Save-After": _seconds_to_rest()}
-        headers = {name: f"{seconds:f}" for name, seconds in hints.items() if seconds is not None}
+        seconds_left = answer.question.attempt.seconds_left
+        headers = {} if seconds_left is None else {"Seconds-Left": f"{seconds_left:f}"}
         return Response({"revision": answer.revision}, headers=headers)
-
-
-def _seconds_to_rest() -> float | None:
-    """More, the longer that this save has queued. Jitter keeps a class from coming back all at once."""
-    queued = (timezone.now() - arrival_time()).total_seconds()
-    if queued < BEHIND_AFTER_SECONDS:
-        return None
-    return min(REST_PER_SECOND_QUEUED * queued, LONGEST_REST_SECONDS) * random.uniform(0.5, 1)
 
 
 class PreviewView(APIView):

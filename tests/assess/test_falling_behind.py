@@ -6,8 +6,8 @@ from django.utils import timezone
 
 from assess import actions
 from assess.models import Attempt
-from jobs.arrivals import Backlog, arrived
-from jobs.models import WebProcess
+from jobs.arrivals import BUSY_REQUESTS_PER_SECOND, Backlog, arrived, site_is_busy
+from jobs.models import HEARTBEAT_SECONDS, WebProcess
 from tests.assess.helpers import answer_to, answer_url, leave_seconds, put, set_rules
 
 
@@ -66,8 +66,13 @@ def test_an_exam_is_started_on_the_terms_that_held_when_the_request_arrived(cand
     assert (reply.status_code, Attempt.objects.get().credit_percent) == (200, 100)
 
 
-def test_a_save_that_has_queued_asks_for_a_rest(attempt, own):
-    url = answer_url(answer_to(attempt, "plan"))
-    assert "Next-Save-After" not in put(own, url, value="One.", base_revision=0)
-    with arrived(ago(2)):
-        assert 10 <= float(put(own, url, value="Two.", base_revision=1)["Next-Save-After"]) <= 20
+def test_a_rush_is_reported_without_waiting_for_the_heartbeat(db):
+    backlog = Backlog()
+    backlog.report()
+    for _ in range(BUSY_REQUESTS_PER_SECOND * HEARTBEAT_SECONDS):
+        assert not backlog.is_rushed
+        with backlog.request(is_write=True):
+            pass
+    assert (backlog.is_rushed, site_is_busy()) == (True, False)
+    backlog.report()
+    assert (backlog.is_rushed, site_is_busy()) == (False, True)

@@ -21,6 +21,7 @@ from accounts.terms import GRACE
 from tests.service import (
     DATABASE,
     MANAGE,
+    browse_from_form,
     free_port,
     is_gone,
     migrated_database,
@@ -132,6 +133,29 @@ def test_saves_that_are_sent_in_time_count_however_late_they_are_written(service
         if each["value"] and not each["mark"]
     ]
     assert kept == prose
+
+
+def test_a_page_that_is_asked_for_as_time_runs_out_comes_with_its_score(service):
+    service.manage("shell", "--command", "User.objects.create_user('timed', password='out of time')")
+    browser = browse_from_form(f"{service.url}/accounts/login/", login="timed", password="out of time")
+    attempt = browser.post(f"{service.url}/api/v1/modules/m1/attempts/").json()
+    scheduler = service.child("celery beat")
+    with database_of(service) as database, ThreadPoolExecutor() as threads:
+        deadline = (datetime.now(UTC) - GRACE).replace(tzinfo=None)
+        # Stopped while this holds the lock, it cannot be in the middle of a write.
+        database.execute("BEGIN IMMEDIATE")
+        database.execute(
+            "UPDATE assess_attempt SET deadline_at = ? WHERE submitted_at IS NULL", [str(deadline)]
+        )
+        scheduler.suspend()
+        try:
+            database.execute("COMMIT")
+            time.sleep(2)
+            page = threads.submit(browser.get, f"{service.url}/attempts/{attempt['id']}/")
+            time.sleep(1)
+        finally:
+            scheduler.resume()
+    assert 'id="score"' in page.result().text
 
 
 def test_no_process_outlives_a_parent_that_is_killed(service):

@@ -1,4 +1,4 @@
-"""The order in which a busy web process answers."""
+"""The order in which a busy web process answers, and how it asks for a rest."""
 
 import asyncio
 import socket
@@ -19,6 +19,10 @@ from tests.service import wait_for
 PATIENCE = timedelta(seconds=30)
 
 
+async def no_body():
+    return {"type": "http.request"}
+
+
 def test_a_redirect_is_followed_ahead_of_those_who_came_meanwhile(monkeypatch):
     answered, may_go_on = [], threading.Event()
 
@@ -32,9 +36,6 @@ def test_a_redirect_is_followed_ahead_of_those_who_came_meanwhile(monkeypatch):
     monkeypatch.setattr("roofmark.gateway.PLACE_KEPT_SECONDS", 60)
     monkeypatch.setattr(Gateway, "_run", view)
     gateway = Gateway(Backlog())
-
-    async def no_body():
-        return {"type": "http.request"}
 
     async def get(path):
         scope = {"type": "http", "method": "GET", "path": path, "headers": [], "client": ("127.0.0.1", 1)}
@@ -52,6 +53,31 @@ def test_a_redirect_is_followed_ahead_of_those_who_came_meanwhile(monkeypatch):
 
     asyncio.run(crowd())
     assert answered == ["/start/", "/slow/", "/questions/", "/first/", "/second/"]
+
+
+def test_saves_are_asked_to_rest_from_when_many_queue_until_well_after(monkeypatch, time_machine):
+    may_go_on = threading.Semaphore(0)
+    time_machine.move_to(timezone.now(), tick=False)
+    monkeypatch.setattr(Gateway, "_run", lambda *request: may_go_on.acquire(timeout=30) and HttpResponse())
+    gateway = Gateway(Backlog())
+
+    async def longest_rest(method, count):
+        scope, sent = {"method": method, "path": "/", "headers": []}, asyncio.Queue()
+        requests = [asyncio.create_task(gateway(scope, no_body, sent.put)) for _ in range(count)]
+        await asyncio.sleep(0)
+        rests = []
+        for _ in requests:
+            may_go_on.release()
+            head, _ = await sent.get(), await sent.get()
+            rests.append(float(dict(head["headers"]).get(b"Next-Save-After", 0)))
+        return max(rests)
+
+    assert asyncio.run(longest_rest("GET", 50)) == asyncio.run(longest_rest("PUT", 5)) == 0
+    assert 10 <= asyncio.run(longest_rest("PUT", 50)) <= 20
+    time_machine.shift(20)
+    assert 5 <= asyncio.run(longest_rest("PUT", 1)) <= 10
+    time_machine.shift(60)
+    assert asyncio.run(longest_rest("PUT", 1)) == 0
 
 
 def test_requests_that_wait_hold_up_no_other_and_leave_no_thread_behind():
