@@ -184,8 +184,12 @@ def test_a_refused_save_is_sent_again_though_the_clock_never_saw_the_exam_end(at
     assert stored(attempt) == "2 GB/s"
 
 
-def test_a_rest_puts_off_saves_during_typing_but_not_the_last_edit(attempt, page, monkeypatch):
-    monkeypatch.setattr("assess.api.answers._seconds_to_rest", lambda: 600)
+def test_a_rest_puts_off_saves_during_typing_but_not_the_last_edit(attempt, page):
+    def ask_for_a_rest(route):
+        reply = route.fetch()
+        route.fulfill(response=reply, headers=reply.headers | {"Next-Save-After": "600"})
+
+    page.route("**" + answer_url(answer_to(attempt, "rate")), ask_for_a_rest)
     type_and_leave(page, "1 GB/s")
     expect_state(page, "Saved")
     box(page).fill("2 GB/s")
