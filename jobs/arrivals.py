@@ -109,6 +109,7 @@ class Backlog:
                 answered_up_to=up_to,
                 requests_per_second=(requests - self._requests_reported) / seconds,
             ).save()
+        # Only once it is committed, so that a report which fails is made again.
         self._reported_at, self._requests_reported, self.reported_up_to = now, requests, up_to
 
 

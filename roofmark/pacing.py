@@ -21,6 +21,7 @@ class SavePacer:
     def seconds_to_rest(self, saves_queued: int) -> float | None:
         """More, the longer that the queue has been lately. Jitter keeps a class from coming back at once."""
         now = timezone.now()
+        # A clock that is set back must not make the rest grow.
         fading = self._rest * math.exp2(-abs(now - self._set_at) / HALF_LIFE)
         needed = REST_SECONDS_PER_SAVE * saves_queued if saves_queued >= BEHIND_FROM_SAVES else 0
         self._rest, self._set_at = min(max(fading, needed), LONGEST_REST_SECONDS), now
