@@ -26,6 +26,7 @@ class ClosingExams:
     def __init__(self) -> None:
         self._overdue_from: dict[UUID, datetime] = {}
         self._held: dict[UUID, asyncio.Event] = {}
+        self._is_stopping = False
 
     def refresh(self) -> None:
         closing = Attempt.objects.open().filter(deadline_at__lt=timezone.now() - GRACE + LOOK_AHEAD)
@@ -40,10 +41,14 @@ class ClosingExams:
         if route and route.view_name == "assess:attempt" and self._is_awaited(pk := route.kwargs["pk"]):
             await self._held.setdefault(pk, asyncio.Event()).wait()
 
+    def stop_holding(self) -> None:
+        self._is_stopping = True
+
     def release_those_due(self) -> None:
         for pk in [pk for pk in self._held if not self._is_awaited(pk)]:
             self._held.pop(pk).set()
 
     def _is_awaited(self, pk: UUID) -> bool:
-        overdue_from = self._overdue_from.get(pk)
-        return overdue_from is not None and timezone.now() < overdue_from + LONGEST_HOLD
+        if self._is_stopping or pk not in (overdue_from := self._overdue_from):
+            return False
+        return timezone.now() < overdue_from[pk] + LONGEST_HOLD

@@ -4,6 +4,7 @@ import asyncio
 import multiprocessing
 import os
 import resource
+import signal
 import time
 from contextlib import closing, suppress
 from functools import partial
@@ -75,6 +76,8 @@ class Application:
             await self._gateway(scope, receive, send)
             return
         await receive()
+        # Granian announces a shutdown only once every request is answered. Its own handler runs as well.
+        signal.signal(signal.SIGTERM, lambda *_: self._closing_exams.stop_holding())
         await asyncio.to_thread(self._report_start)
         ticking = asyncio.create_task(self._keep_ticking())
         Periodic("The report of a web process", self._report, TICK_SECONDS).start()

@@ -8,7 +8,7 @@ import sqlite3
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -135,9 +135,11 @@ def test_saves_that_are_sent_in_time_count_however_late_they_are_written(service
     assert kept == prose
 
 
-def test_a_page_that_is_asked_for_as_time_runs_out_comes_with_its_score(service):
-    service.manage("shell", "--command", "User.objects.create_user('timed', password='out of time')")
-    browser = browse_from_form(f"{service.url}/accounts/login/", login="timed", password="out of time")
+@contextmanager
+def page_that_awaits_the_scheduler(service, username):
+    """Asks for an attempt's page as its time runs out. The scheduler is frozen until the block ends."""
+    service.manage("shell", "--command", f"User.objects.create_user('{username}', password='out of time')")
+    browser = browse_from_form(f"{service.url}/accounts/login/", login=username, password="out of time")
     attempt = browser.post(f"{service.url}/api/v1/modules/m1/attempts/").json()
     scheduler = service.child("celery beat")
     with database_of(service) as database, ThreadPoolExecutor() as threads:
@@ -153,9 +155,23 @@ def test_a_page_that_is_asked_for_as_time_runs_out_comes_with_its_score(service)
             time.sleep(2)
             page = threads.submit(browser.get, f"{service.url}/attempts/{attempt['id']}/")
             time.sleep(1)
+            yield page
         finally:
             scheduler.resume()
+
+
+def test_a_page_that_is_asked_for_as_time_runs_out_comes_with_its_score(service):
+    with page_that_awaits_the_scheduler(service, "timed") as page:
+        assert not page.done()
     assert 'id="score"' in page.result().text
+
+
+def test_a_web_server_that_is_stopped_first_sends_the_page_that_keeps_asking(service):
+    with page_that_awaits_the_scheduler(service, "interrupted") as page:
+        web = service.child("roofmark.web")
+        web.terminate()
+        assert 'id="awaiting-score"' in page.result().text
+    wait_for(lambda: is_gone(web) and requests.get(f"{service.url}/healthz", timeout=30).ok)
 
 
 def test_no_process_outlives_a_parent_that_is_killed(service):
