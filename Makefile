@@ -8,10 +8,13 @@ NOT_SERVICE := $(filter-out $(SERVICE) tests/released,$(patsubst %/__init__.py,%
 # What differs between the two databases or the two brokers, so that even its slow tests run on both.
 ON_BOTH := $(addprefix tests/,jobs operations released)
 JUNK := $(wildcard tests/api/test_junk*.py)
-IN_PARALLEL := --numprocesses=auto --maxprocesses=4 --dist=loadfile
+QUICK_PROCESSES ?= auto
+IN_PARALLEL := --numprocesses=$(QUICK_PROCESSES) --maxprocesses=4 --dist=loadfile
 # Slow tests spend much of their time waiting for servers and time limits.
 SLOW_PROCESSES ?= 3
 MORE_IN_PARALLEL := --numprocesses=$(SLOW_PROCESSES) --dist=loadfile
+# Goes before the commands that only compute. CI uses it to lower their priority.
+NICE ?=
 
 .PHONY: run workbench bench pictures test test-all test-both-databases test-slow test-stack test-wheel test-image test-gpu test-model test-engine triton check check-code check-content format
 
@@ -23,7 +26,7 @@ workbench: triton
 	@exec $(BIN)/python manage.py serve --demo --sandbox $(ARGS)
 
 test: $(INSTALLED)
-	$(BIN)/pytest $(IN_PARALLEL) -m "not slow" $(ARGS)
+	$(NICE) $(BIN)/pytest $(IN_PARALLEL) -m "not slow" $(ARGS)
 
 test-all: test-both-databases test-slow test-wheel
 
@@ -39,7 +42,7 @@ test-stack: $(INSTALLED)
 	$(BIN)/python -m tests.stack $(MORE_IN_PARALLEL) $(if $(filter tests/%,$(ARGS)),,tests/stack $(ON_BOTH) $(SERVICE)) $(ARGS)
 
 test-wheel: $(INSTALLED)
-	TEST_WHEEL=1 $(BIN)/pytest tests/packaging/test_installing.py $(ARGS)
+	TEST_WHEEL=1 $(NICE) $(BIN)/pytest tests/packaging/test_installing.py $(ARGS)
 
 # It needs root. docs/developers/testing-the-image.md lists what else it needs, and what it shows.
 test-image: $(INSTALLED)
@@ -70,12 +73,12 @@ check: check-code check-content
 check-code: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy .
+	$(NICE) $(BIN)/mypy .
 	$(BIN)/lint-imports
 	$(BIN)/python manage.py makemigrations --check --dry-run
 
 check-content: $(INSTALLED)
-	$(BIN)/python manage.py check_content
+	$(NICE) $(BIN)/python manage.py check_content
 
 format: $(INSTALLED)
 	$(BIN)/ruff check --fix .

@@ -6,7 +6,6 @@ For a longer run: `API_EXAMPLES=100 pytest tests/api/test_conformance.py`.
 import os
 from collections import Counter
 
-import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 from schemathesis import GenerationMode
@@ -14,6 +13,7 @@ from schemathesis import GenerationMode
 from tests.api.examples import CHECKS, operations_of
 
 EXAMPLES_PER_OPERATION = int(os.environ.get("API_EXAMPLES", "12"))
+ROLES = ["candidate", "reviewer"]
 MOSTLY = st.sampled_from([True, True, True, False])
 
 
@@ -29,15 +29,17 @@ def cases(draw, operation, example):
     return case
 
 
-def fuzz(operation, example, headers):
-    statuses = Counter()
+def fuzz(operation, example, credentials):
+    """Each role sends every request, since making one up takes as long as answering it."""
+    statuses = {who: Counter() for who in ROLES}
 
     @settings(
         max_examples=EXAMPLES_PER_OPERATION, phases=[Phase.generate], suppress_health_check=list(HealthCheck)
     )
     @given(cases(operation, example))
     def check(case):
-        statuses[case.call_and_validate(headers=headers, checks=CHECKS).status_code] += 1
+        for who, seen in statuses.items():
+            seen[case.call_and_validate(headers=credentials[who], checks=CHECKS).status_code] += 1
 
     check()
     return statuses
@@ -55,14 +57,13 @@ def test_every_operation_succeeds_for_someone_as_the_schema_says(schema, example
     assert not refused
 
 
-@pytest.mark.parametrize("who", ["candidate", "reviewer"])
-def test_generated_requests_get_replies_that_the_schema_describes(schema, examples, credentials, who):
-    statuses = {
-        name: fuzz(operation, examples.case(name, operation), credentials[who])
+def test_generated_requests_get_replies_that_the_schema_describes(schema, examples, credentials):
+    statuses = [
+        fuzz(operation, examples.case(name, operation), credentials)
         for name, operation in operations_of(schema).items()
-    }
+    ]
 
-    succeeded = [name for name, seen in statuses.items() if min(seen) < 300]
-    print(f"{len(succeeded)} of {len(statuses)} saw a 2xx: {sum(statuses.values(), Counter())}")
-    # About half are the other role's. If far fewer succeed, the requests no longer get past the door.
-    assert len(succeeded) > 0.4 * len(statuses)
+    for who in ROLES:
+        succeeded = sum(min(seen[who]) < 300 for seen in statuses)
+        # About half are the other role's. If far fewer succeed, the requests no longer get past the door.
+        assert succeeded > 0.4 * len(statuses), who
