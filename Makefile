@@ -39,7 +39,7 @@ test-slow: $(INSTALLED)
 	$(BIN)/pytest $(MORE_IN_PARALLEL) -m slow $(if $(filter tests/%,$(ARGS)),,$(NOT_SERVICE) $(JUNK)) $(ARGS)
 
 test-stack: $(INSTALLED)
-	$(BIN)/python -m tests.stack $(MORE_IN_PARALLEL) $(if $(filter tests/%,$(ARGS)),,tests/stack $(ON_BOTH) $(SERVICE)) $(ARGS)
+	$(BIN)/python -m tests.stack $(MORE_IN_PARALLEL) $(if $(filter tests/%,$(ARGS)),,tests/stack tests/roofmark $(ON_BOTH) $(SERVICE)) $(ARGS)
 
 test-wheel: $(INSTALLED)
 	TEST_WHEEL=1 $(NICE) $(BIN)/pytest tests/packaging/test_installing.py $(ARGS)

@@ -120,9 +120,10 @@ def pytest_itemcollected(item):
 
 
 def is_the_same_on_any_stack(item):
-    """`make test` has run it, and it uses no database."""
-    is_marked = any(item.get_closest_marker(name) for name in ("slow", "django_db"))
-    return not is_marked and DATABASE_FIXTURES.isdisjoint(item.fixturenames)
+    """A quick test that uses no database, or a slow one of the whole site on SQLite. Both run elsewhere."""
+    if item.get_closest_marker("slow"):
+        return item.nodeid.startswith("tests/roofmark/")
+    return not item.get_closest_marker("django_db") and DATABASE_FIXTURES.isdisjoint(item.fixturenames)
 
 
 def pytest_collection_modifyitems(config, items):
