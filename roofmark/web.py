@@ -19,6 +19,7 @@ from jobs.models import HEARTBEAT_SECONDS, WebProcess
 from jobs.outages import note_that_the_site_answers
 from jobs.periodic import Periodic
 from roofmark.closing_exams import ClosingExams
+from roofmark.cores import Cores
 from roofmark.gateway import Gateway, Receive, Scope, Send
 from roofmark.preloading import preload
 from roofmark.supervisor import stop_with_parent
@@ -49,7 +50,7 @@ def run_web_server(host: str, port: int, processes: int) -> None:
         workers_kill_timeout=STOP_SECONDS,
         log_level=LogLevels.warning,
     )
-    server.serve(target_loader=partial(Application, parent=os.getpid()), wrap_loader=False)
+    server.serve(target_loader=partial(Application, os.getpid(), Cores(processes)), wrap_loader=False)
 
 
 def _allow_many_connections() -> None:
@@ -62,8 +63,9 @@ def _allow_many_connections() -> None:
 class Application:
     """What each process serves. Between its start-up and its shutdown, it reports its backlog."""
 
-    def __init__(self, parent: int) -> None:
+    def __init__(self, parent: int, cores: Cores) -> None:
         """The parent's id is passed in, because it may have died before this process could ask."""
+        cores.take_one()
         self._backlog = Backlog()
         self._gateway = Gateway(self._backlog)
         self._closing_exams = ClosingExams()
