@@ -5,9 +5,11 @@ between cores costs a wake-up and a cold cache. With cores to spare, the kernel 
 """
 
 import fcntl
+import logging
 import os
 import sys
-from contextlib import suppress
+
+logger = logging.getLogger(__name__)
 
 
 class Cores:
@@ -19,9 +21,17 @@ class Cores:
             self._cores, self._claims = sorted(allowed), os.memfd_create("claims on cores")
 
     def take_one(self) -> None:
+        if (core := next(filter(self._claim, self._cores), None)) is None:
+            return
+        try:
+            os.sched_setaffinity(0, {core})
+        except OSError as error:
+            logger.warning("This web process could not keep to core %d, so it uses any: %s", core, error)
+
+    def _claim(self, core: int) -> bool:
         """A claim is a lock on one byte. It ends with its process, so a replacement finds the core free."""
-        for core in self._cores:
-            with suppress(OSError):
-                fcntl.lockf(self._claims, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, core)
-                os.sched_setaffinity(0, {core})
-                return
+        try:
+            fcntl.lockf(self._claims, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, core)
+        except BlockingIOError:
+            return False
+        return True

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from roofmark.cores import Cores
 from tests.service import CHECKOUT
 
 pytestmark = pytest.mark.skipif(
@@ -41,3 +42,13 @@ start()
 def test_each_has_its_own_only_where_there_is_one_for_each(processes, places):
     command = [sys.executable, "-c", THREE_STARTS, str(processes)]
     assert subprocess.check_output(command, cwd=CHECKOUT, text=True).splitlines() == list(map(str, places))
+
+
+def test_a_process_that_may_not_choose_its_core_says_so_and_goes_on(monkeypatch, caplog):
+    def refuse(process, cores):
+        raise PermissionError("not permitted here")
+
+    monkeypatch.setattr("os.sched_setaffinity", refuse)
+    Cores(len(os.sched_getaffinity(0))).take_one()
+    [message] = caplog.messages
+    assert message.endswith("so it uses any: not permitted here")
