@@ -1,7 +1,6 @@
 """Numeric answers that are wrong for their author's numbers, and right for someone else's."""
 
 from bisect import bisect
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -9,11 +8,10 @@ from accounts.curriculum import bank
 from assess.models import Answer
 from grader.answers import Outcome, read_quantity
 from grader.questions import QuantityPart, ask, mark_part
-from review.screening.digests import Digests, Keys, numeric_keys
+from review.screening.digests import Blank, Digests
 
-# In place of a candidate: the reference variant, whose answers anyone can look up.
-PUBLISHED = None
-Holders = dict[float, set[int | None]]
+# In place of a candidate: the reference variant, whose answers anyone can look up. No account has this id.
+PUBLISHED = 0
 
 
 @dataclass(frozen=True)
@@ -33,16 +31,17 @@ def borrowed_answers(answers: Sequence[Answer], digests: Digests) -> Iterator[Bo
     ]
     # A reviewer may have marked as wrong an answer that cannot be read.
     numeric = [
-        (each, part) for each, part in wrong if isinstance(part, QuantityPart) and each.preview.reading
+        (answer, part, (answer.question.content_id, part.id, part.unit))
+        for answer, part in wrong
+        if isinstance(part, QuantityPart) and answer.preview.reading
     ]
-    holders = _holders_of_keys(digests, {answer.question.content_id for answer, _ in numeric})
-    keys = {place: sorted(by_key) for place, by_key in holders.items()}
-    for answer, part in numeric:
-        place = (answer.question.content_id, part.id, part.unit)
-        right_for = {who for key in _keys_met(answer.text, part, keys[place]) for who in holders[place][key]}
+    holders = _holders_of_keys(digests, {blank for _, _, blank in numeric})
+    keys = {blank: sorted(by_key) for blank, by_key in holders.items()}
+    for answer, part, blank in numeric:
+        right_for = {who for key in _keys_met(answer.text, part, keys[blank]) for who in holders[blank][key]}
         # They may remember an attempt of their own.
         if right_for and answer.question.attempt.candidate_id not in right_for:
-            yield Borrowed(answer, sorted(filter(None, right_for)), PUBLISHED in right_for)
+            yield Borrowed(answer, sorted(right_for - {PUBLISHED}), PUBLISHED in right_for)
 
 
 def _keys_met(text: str, part: QuantityPart, keys: list[float]) -> Iterator[float]:
@@ -58,19 +57,20 @@ def _keys_met(text: str, part: QuantityPart, keys: list[float]) -> Iterator[floa
             yield key
 
 
-def _holders_of_keys(digests: Digests, questions: set[str]) -> dict[tuple[str, str, str], Holders]:
-    holders: dict[tuple[str, str, str], Holders] = defaultdict(lambda: defaultdict(set))
-    for users, keys in (*digests.keys_dealt(questions), ([PUBLISHED], _published(questions))):
-        for question, numbers in keys.items():
-            for part, unit, key in numbers:
-                holders[question, part, unit][key].update(users)
+def _holders_of_keys(digests: Digests, blanks: set[Blank]) -> dict[Blank, dict[float, set[int]]]:
+    holders = digests.holders_of_keys(blanks)
+    for blank, key in _published_keys({question for question, _, _ in blanks}):
+        if blank in holders:
+            holders[blank].setdefault(key, set()).add(PUBLISHED)
     return holders
 
 
-def _published(questions: set[str]) -> Keys:
-    return {
-        question.id: numeric_keys(part.model_dump() for part in ask(question, None).parts)
+def _published_keys(questions: set[str]) -> list[tuple[Blank, float]]:
+    return [
+        ((question.id, part.id, part.unit), part.key)
         for module in bank().modules.values()
         for question in module.questions + module.alternatives
         if question.id in questions and not module.is_private
-    }
+        for part in ask(question, None).parts
+        if isinstance(part, QuantityPart)
+    ]

@@ -3,10 +3,10 @@
 The work of a member who has no current digest is always read, so a digest changes only the time taken.
 """
 
-import json
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import timedelta
+from hashlib import blake2b
 from itertools import groupby
 from operator import attrgetter
 from typing import Any
@@ -14,9 +14,7 @@ from zlib import crc32
 
 import numpy as np
 from django.db import connection
-from django.db.models import F, QuerySet, TextField
-from django.db.models.fields.json import KeyTextTransform
-from django.db.models.functions import Cast
+from django.db.models import F, QuerySet
 from django.utils import timezone
 from numpy.typing import NDArray
 
@@ -34,8 +32,10 @@ LEAST_RUNS_SHARED = 2
 FILTER_BITS = 22
 
 Hashes = NDArray[np.uint32]
-# By question, as `Digest.keys`.
-Keys = dict[str, list[tuple[str, str, float]]]
+# A question's id, its part's, and the unit of that part's key.
+Blank = tuple[str, str, str]
+# One entry of `Digest.keys`.
+KEY = np.dtype([("blank", "<u8"), ("value", "<f8")])
 
 
 def make_some_digests() -> int:
@@ -67,31 +67,35 @@ def _hashes(subject: Subject, runs: Iterable[Run]) -> Hashes:
     return np.fromiter({crc32(" ".join(run).encode(), salt) for run in runs}, "<u4")
 
 
-def _keys_dealt_to(cohort: Cohort, users: Collection[int], **only: Any) -> dict[int, Keys]:
+def _keys_dealt_to(cohort: Cohort, users: Collection[int], **only: Any) -> dict[int, bytes]:
     asked = AttemptQuestion.objects.filter(attempt__cohort=cohort, attempt__candidate__in=users, **only)
-    keys: dict[int, Keys] = defaultdict(dict)
+    keys: dict[int, bytes] = defaultdict(bytes)
     for user_id, question, parts in asked.values_list(
         "attempt__candidate", "content_id", F("snapshot__parts")
     ):
-        if numbers := numeric_keys(parts):
-            keys[user_id].setdefault(question, []).extend(numbers)
+        dealt = [
+            (_hash_of((question, part["id"], part["unit"])), part["key"])
+            for part in parts
+            if part["type"] == "quantity"
+        ]
+        keys[user_id] += np.array(dealt, KEY).tobytes()
     return keys
 
 
-def numeric_keys(parts: Iterable[Mapping[str, Any]]) -> list[tuple[str, str, float]]:
-    return [(part["id"], part["unit"], part["key"]) for part in parts if part["type"] == "quantity"]
+def _hash_of(blank: Blank) -> np.uint64:
+    """Wide enough that no two collide, since a key that is found is not checked again."""
+    return np.uint64(int.from_bytes(blake2b(" ".join(blank).encode(), digest_size=8).digest()))
 
 
-def _runs_by_user(digests: QuerySet[Digest]) -> dict[int, bytes | memoryview]:
-    rows = digests.values_list("membership__user", "runs")
+def _fetch_bytes(rows: QuerySet[Digest, Any]) -> list[tuple[int, bytes, bytes]]:
     if connection.vendor != "postgresql":
-        return dict(rows)
+        return list(rows)
     # Django's own cursor has these megabytes sent in hexadecimal, which takes three times as long.
     import psycopg
 
     connection.ensure_connection()
     with connection.wrap_database_errors, psycopg.Cursor(connection.connection) as cursor:
-        return dict(cursor.execute(*rows.query.sql_with_params(), binary=True).fetchall())
+        return cursor.execute(*rows.query.sql_with_params(), binary=True).fetchall()
 
 
 class Digests:
@@ -99,22 +103,26 @@ class Digests:
 
     def __init__(self, cohort: Cohort) -> None:
         self._cohort = cohort
-        self._digests = Digest.objects.filter(membership__cohort=cohort)
-        self._runs = _runs_by_user(self._digests.filter(outdated_at=None))
+        current = Digest.objects.filter(membership__cohort=cohort, outdated_at=None)
+        rows = _fetch_bytes(current.values_list("membership__user", "runs", "keys"))
+        self._runs = {user_id: np.frombuffer(runs, "<u4") for user_id, runs, _ in rows}
+        self._keys = {user_id: keys for user_id, _, keys in rows}
         self.undigested = set(cohort.memberships.values_list("user", flat=True)) - self._runs.keys()
 
-    def keys_dealt(self, questions: Collection[str]) -> Iterator[tuple[Sequence[int], Keys]]:
-        """Keys to these questions, with the members who had them. Keys that many had are parsed once."""
-        columns = [Cast(KeyTextTransform(question, "keys"), TextField()) for question in questions]
-        holders = defaultdict(list)
-        for user_id, *keys in self._digests.values_list("membership__user", *columns) if questions else ():
-            for question, written in zip(questions, keys, strict=True):
-                if written and user_id in self._runs:
-                    holders[question, written].append(user_id)
-        for (question, written), users in holders.items():
-            yield users, {question: json.loads(written)}
-        for user_id, own in _keys_dealt_to(self._cohort, self.undigested, content_id__in=questions).items():
-            yield [user_id], own
+    def holders_of_keys(self, blanks: Collection[Blank]) -> dict[Blank, dict[float, set[int]]]:
+        """Each key that was dealt for these, with the members who had it."""
+        questions = {question for question, _, _ in blanks}
+        by_user = self._keys | _keys_dealt_to(self._cohort, self.undigested, content_id__in=questions)
+        keys = np.frombuffer(b"".join(by_user.values()), KEY)
+        users = np.repeat(list(by_user), [len(own) // KEY.itemsize for own in by_user.values()])
+        holders: dict[Blank, dict[float, set[int]]] = {blank: defaultdict(set) for blank in blanks}
+        for blank, by_key in holders.items():
+            is_for_it = keys["blank"] == _hash_of(blank)
+            for key, user_id in zip(
+                keys["value"][is_for_it].tolist(), users[is_for_it].tolist(), strict=True
+            ):
+                by_key[key].add(user_id)
+        return holders
 
     def likeliest_sources(
         self, sought: Sequence[tuple[Subject, Writing, set[Run]]]
@@ -135,12 +143,11 @@ class Digests:
 
     def _holders_of(self, wanted: Hashes) -> tuple[Hashes, NDArray[np.int64]]:
         """Sorted hashes, among which are all the wanted that anyone holds, and the holder of each."""
-        held = np.frombuffer(b"".join(self._runs.values()), "<u4")
-        ends = np.cumsum([len(runs) // held.itemsize for runs in self._runs.values()])
-        users = np.fromiter(self._runs, np.int64)
         # A large cohort holds millions. Their leading bits rule nearly all out, far sooner than a sort.
-        may_be_wanted = np.zeros(2**FILTER_BITS, bool)
-        may_be_wanted[wanted >> (32 - FILTER_BITS)] = True
-        places = np.flatnonzero(may_be_wanted.take(held >> (32 - FILTER_BITS)))
-        places = places[held[places].argsort()]
-        return held[places], users[ends.searchsorted(places, "right")]
+        may_be_wanted, shift = np.zeros(2**FILTER_BITS, bool), np.uint32(32 - FILTER_BITS)
+        may_be_wanted[wanted >> shift] = True
+        by_user = [runs[may_be_wanted.take(runs >> shift)] for runs in self._runs.values()]
+        held = np.concatenate([wanted[:0], *by_user])
+        holders = np.fromiter(self._runs, np.int64).repeat([len(own) for own in by_user])
+        order = held.argsort()
+        return held[order], holders[order]

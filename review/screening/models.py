@@ -22,8 +22,8 @@ class Digest(models.Model):
     outdated_at = models.DateTimeField(null=True, default=timezone.now, db_index=True)
     # The hashes of a sample of their runs of words and code, as 32-bit integers.
     runs = models.BinaryField(default=b"")
-    # By question, the part, the unit and the key of each number that they were asked for.
-    keys = models.JSONField(default=dict)
+    # For each number that they were asked for, a 64-bit hash of where it was asked, and its key as a double.
+    keys = models.BinaryField(default=b"")
 
     def __str__(self) -> str:
         return f"digest of membership {self.pk}"

@@ -8,7 +8,9 @@ from functools import cached_property, lru_cache
 from statistics import median
 from uuid import UUID
 
-from assess.models import Answer, Attempt
+from django.db.models import Exists, OuterRef
+
+from assess.models import Answer, Attempt, Reopening
 from assess.models.attempt import AttemptQuerySet
 
 # A question's id and its part's.
@@ -93,7 +95,9 @@ class UsualTimes:
     """Of a cohort's first attempts at one exam. A reopened one was not sat in one go, so it is left out."""
 
     def __init__(self, first_attempts: AttemptQuerySet) -> None:
-        latest = first_attempts.filter(reopenings=None).order_by("-created_at")[:USUAL_OF]
+        # With an outer join in place of this subquery, PostgreSQL would check every attempt before it sorts.
+        in_one_go = first_attempts.exclude(Exists(Reopening.objects.filter(attempt=OuterRef("pk"))))
+        latest = in_one_go.order_by("-created_at")[:USUAL_OF]
         self._spans = tuple(latest.values_list("pk", "created_at", "submitted_at"))
         seconds = [(ended - began).total_seconds() for _, began, ended in self._spans if ended]
         self.count = len(seconds)

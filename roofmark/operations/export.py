@@ -31,8 +31,8 @@ from roofmark.operations.personal import OWNED, rows_of
 LEFT_OUT = {
     # The export holds each as a file.
     "assess.Picture": {"jpeg"},
-    # Hashes of text that the export holds in full.
-    "review.Digest": {"runs"},
+    # An index of text and keys that the export holds in full.
+    "review.Digest": {"runs", "keys"},
     # Fields that would let someone who has the zip sign in, join a cohort or try to guess a password.
     "accounts.User": {"password"},
     "accounts.Invitation": {"code"},

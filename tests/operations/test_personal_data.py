@@ -15,6 +15,7 @@ from assess.models import Mark, Marker
 from labs.models import Decision, Report
 from review.models import Regrade
 from roofmark.operations.deletion import delete_person
+from roofmark.operations.export import LEFT_OUT
 from roofmark.operations.files import stored_files
 from roofmark.operations.personal import KEPT_UNSIGNED, OWNED, rows_of
 from tests.assess.helpers import open_attempt, set_rules
@@ -47,6 +48,13 @@ def test_every_model_that_points_at_a_user_or_their_rows_is_covered():
             elif target == "accounts.User" and OWNED[model._meta.label] != field.name:
                 uncovered.append(f"{field}, beside its owner")
     assert uncovered == [], "Add these to roofmark/operations/personal.py"
+
+
+def test_no_column_of_bytes_is_exported_as_json():
+    columns = [(label, field) for label in OWNED for field in apps.get_model(label)._meta.fields]
+    binary = {(label, field.name) for label, field in columns if isinstance(field, models.BinaryField)}
+    assert binary
+    assert {(label, name) for label, name in binary if name not in LEFT_OUT.get(label, ())} == set()
 
 
 def test_the_command_exports_everything_of_theirs_and_no_credential(
