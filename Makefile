@@ -1,13 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
-# The service's tests, which test-stack runs on PostgreSQL.
-SERVICE := $(addprefix tests/,access accounts api assess integrations labs problems progress review sitting workbench)
-# test-stack upgrades each release's data on both databases, so test-slow leaves that out too.
-NOT_SERVICE := $(filter-out $(SERVICE) tests/released,$(patsubst %/__init__.py,%,$(wildcard tests/*/__init__.py)))
-# What differs between the two databases or the two brokers, so that even its slow tests run on both.
-ON_BOTH := $(addprefix tests/,jobs operations released)
-JUNK := $(wildcard tests/api/test_junk*.py)
 QUICK_PROCESSES ?= auto
 IN_PARALLEL := --numprocesses=$(QUICK_PROCESSES) --maxprocesses=4 --dist=loadfile
 # Slow tests spend much of their time waiting for servers and time limits.
@@ -36,10 +29,10 @@ test-both-databases: $(INSTALLED)
 	$(MAKE) test-stack ARGS="--skip-repeats $(ARGS)"
 
 test-slow: $(INSTALLED)
-	$(BIN)/pytest $(MORE_IN_PARALLEL) -m slow $(if $(filter tests/%,$(ARGS)),,$(NOT_SERVICE) $(JUNK)) $(ARGS)
+	$(BIN)/pytest $(MORE_IN_PARALLEL) -m slow $(ARGS)
 
 test-stack: $(INSTALLED)
-	$(BIN)/python -m tests.stack $(MORE_IN_PARALLEL) $(if $(filter tests/%,$(ARGS)),,tests/stack tests/roofmark $(ON_BOTH) $(SERVICE)) $(ARGS)
+	$(BIN)/python -m tests.stack $(MORE_IN_PARALLEL) $(ARGS)
 
 test-wheel: $(INSTALLED)
 	TEST_WHEEL=1 $(NICE) $(BIN)/pytest tests/packaging/test_installing.py $(ARGS)
@@ -87,7 +80,8 @@ format: $(INSTALLED)
 triton: $(INSTALLED)
 	$(BIN)/pip install --quiet --requirement requirements-kernels.txt
 
+# The pip that comes with Python 3.11 takes twice as long as a recent one.
 $(INSTALLED): requirements.txt requirements-dev.txt
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv --upgrade-deps .venv
 	$(BIN)/pip install --quiet --requirement requirements-dev.txt
 	touch $@

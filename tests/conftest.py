@@ -1,6 +1,5 @@
 """The cast that every test shares."""
 
-import os
 import random
 
 import pytest
@@ -11,33 +10,10 @@ from accounts.actions import ensure_user, issue_token
 from accounts.models import Cohort, Role, User
 from tests.speed_ups import *  # noqa: F403
 
-pytest_plugins = ["tests.repeats"]
+pytest_plugins = ["tests.repeats", "tests.suites"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
-
-# Every test in these starts a browser, a sandbox, a server or a whole lab, or else calls every route or
-# migrates a database. Others are marked one by one.
-SLOW_PATHS = (
-    "tests/access/test_nothing_leaks.py",
-    "tests/accounts/test_upgrading_",
-    "tests/api/test_conformance.py",
-    "tests/api/test_junk.py",
-    "tests/browser/",
-    "tests/gpu/test_rehearsal.py",
-    "tests/grader/reference/test_worker.py",
-    "tests/integrations/",
-    "tests/packaging/",
-    "tests/released/test_upgrading_",
-    "tests/review/suggestions/",
-    "tests/roofmark/test_exam_day.py",
-    "tests/roofmark/test_stopping.py",
-    "tests/roofmark/test_stuck_workers.py",
-    "tests/sandbox/",
-    "tests/simulated_gpu/",
-    "tests/stack/",
-)
-DATABASE_FIXTURES = {"db", "django_db_setup", "live_server", "transactional_db"}
 
 
 @pytest.fixture(autouse=True)
@@ -112,23 +88,3 @@ def without_built_in_questions(monkeypatch):
         ]
 
     monkeypatch.setattr("grader.questions.bank.Bank.questions", property(own_questions))
-
-
-def pytest_itemcollected(item):
-    if item.nodeid.startswith(SLOW_PATHS):
-        item.add_marker(pytest.mark.slow)
-
-
-def is_the_same_on_any_stack(item):
-    """A quick test that uses no database, or a slow one of the whole site on SQLite. Both run elsewhere."""
-    if item.get_closest_marker("slow"):
-        return item.nodeid.startswith("tests/roofmark/")
-    return not item.get_closest_marker("django_db") and DATABASE_FIXTURES.isdisjoint(item.fixturenames)
-
-
-def pytest_collection_modifyitems(config, items):
-    if os.environ.get("ROOFMARK_TEST_STACK"):
-        config.hook.pytest_deselected(items=list(filter(is_the_same_on_any_stack, items)))
-        items[:] = [item for item in items if not is_the_same_on_any_stack(item)]
-    # Playwright keeps an event loop running until the end, and no later test could start its own.
-    items.sort(key=lambda item: "playwright" in item.fixturenames)

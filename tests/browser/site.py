@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
+from django.test import Client
 from playwright.sync_api import Page
 
 PASSWORD = "a roof and a slope"
@@ -17,6 +18,18 @@ class Site:
         self.page.goto(self.url + path)
 
     def sign_in(self, user):
+        """Gives the browser their session, and opens no page."""
+        client = Client()
+        client.force_login(user)
+        self.page.context.clear_cookies()
+        self.page.context.add_cookies(
+            [
+                {"name": name, "value": cookie.value, "url": self.url}
+                for name, cookie in client.cookies.items()
+            ]
+        )
+
+    def sign_in_by_the_form(self, user):
         user.set_password(PASSWORD)
         user.save()
         self.page.context.clear_cookies()

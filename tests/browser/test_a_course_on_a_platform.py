@@ -41,7 +41,7 @@ def test_from_registration_to_a_grade_in_the_platform(site, unregistered, settin
     lms.tool_url = settings.SITE_URL = site.url
     course = lms.courses["autumn"]
 
-    site.sign_in(ensure_user("admin", Role.ADMIN))
+    site.sign_in_by_the_form(ensure_user("admin", Role.ADMIN))
     site.follow("LTI")
     site.press("Make a registration link")
     assert serious_faults(page) == []

@@ -47,6 +47,7 @@ def join(site, name):
 
 def sign_in(site, name):
     site.sign_in(User.objects.get(username=name))
+    site.open("/")
 
 
 def sit(site, start="Start the exam", rate="1234 GB/s", plan=""):

@@ -127,7 +127,7 @@ def test_what_is_typed_offline_or_signed_out_is_saved_on_coming_back(attempt, si
     page.context.clear_cookies()
     type_and_leave(page, "2 GB/s")
     expect_state(page, "Signed out")
-    Site(page.context.new_page(), site.url).sign_in(candidate)
+    Site(page.context.new_page(), site.url).sign_in_by_the_form(candidate)
     page.get_by_role("button", name="Save", exact=True).click()
     expect_state(page, "Saved")
     assert stored(attempt) == "2 GB/s"

@@ -89,6 +89,7 @@ def test_an_appeal_is_made_answered_and_told(site, candidate, reviewer):
     expect(page.get_by_role("link", name="Appeals 0")).to_be_visible()
 
     site.sign_in(candidate)
+    site.open("/")
     expect(page.get_by_text("The mark has changed. The reason: That is a fair reading.")).to_be_visible()
 
 

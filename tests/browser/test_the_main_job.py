@@ -9,7 +9,7 @@ from tests.workers import run_workers
 @pytest.mark.django_db(transaction=True)
 def test_a_candidate_takes_m1_and_uploads_a_bundle_and_a_reviewer_opens_the_report(site, candidate, reviewer):
     page = site.page
-    site.sign_in(candidate)
+    site.sign_in_by_the_form(candidate)
     take_module(site, candidate)
 
     site.open("/")
@@ -21,7 +21,7 @@ def test_a_candidate_takes_m1_and_uploads_a_bundle_and_a_reviewer_opens_the_repo
     run_workers()
     expect(page.get_by_role("heading", name="Passed")).to_be_visible()
 
-    site.sign_in(reviewer)
+    site.sign_in_by_the_form(reviewer)
     site.open("/review/attempts/")
     expect(page.get_by_role("link", name="GPU and systems literacy")).to_be_visible()
     page.get_by_role("link", name="Lab submissions").click()

@@ -112,7 +112,7 @@ def test_a_reload_failing_saves_and_a_second_tab_lose_nothing(site, candidate, m
     assert editors_text(page) == "typed in another tab"
 
     # Signing in again changes the CSRF token under the open page.
-    Site(other, site.url).sign_in(candidate)
+    Site(other, site.url).sign_in_by_the_form(candidate)
     page.get_by_role("button", name="Show a hint").click()
     expect(page.get_by_text("Hint 1 of 3")).to_be_visible()
     expect(page).to_have_url(site.url + PAGE)

@@ -47,7 +47,7 @@ def wheel(tmp_path_factory):
 def programs(tmp_path_factory):
     """The new virtualenv's `bin`."""
     folder = tmp_path_factory.mktemp("venv")
-    venv.create(folder, with_pip=True)
+    venv.create(folder, with_pip=True, upgrade_deps=True)
     return folder / "bin"
 
 
