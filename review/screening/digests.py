@@ -118,9 +118,8 @@ class Digests:
         holders: dict[Blank, dict[float, set[int]]] = {blank: defaultdict(set) for blank in blanks}
         for blank, by_key in holders.items():
             is_for_it = keys["blank"] == _hash_of(blank)
-            for key, user_id in zip(
-                keys["value"][is_for_it].tolist(), users[is_for_it].tolist(), strict=True
-            ):
+            values, dealt_to = keys["value"][is_for_it].tolist(), users[is_for_it].tolist()
+            for key, user_id in zip(values, dealt_to, strict=True):
                 by_key[key].add(user_id)
         return holders
 

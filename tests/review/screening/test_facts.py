@@ -18,7 +18,7 @@ from grader.questions import ask
 from labs.actions.grading import grade_submission
 from labs.models import Report, Submission
 from review.models import Digest
-from review.screening.digests import SETTLED_AFTER, make_some_digests
+from review.screening.digests import SETTLED_AFTER, Digests, make_some_digests
 from tests.assess.helpers import answers_of, open_attempt, right_answer
 from tests.grader.test_likeness import ANOTHER, ORIGINAL, SOLUTION
 from tests.labs.helpers import queued
@@ -171,6 +171,23 @@ def test_an_answer_that_is_right_for_someone_elses_numbers_is_named(screening, s
         [("m1.ridge-point", "the published example")],
         [],
     ]
+
+
+def test_each_key_is_held_by_those_who_were_dealt_it_whether_or_not_they_have_a_digest(
+    screening, sitting, time_machine
+):
+    attempts = [sitting("ada"), sitting("benjamin")]
+    digest_everyone(time_machine)
+    attempts.append(sitting("cleo"))
+    expected = {}
+    for attempt in attempts:
+        for answer in (each for each in answers_of(attempt) if each.part.type == "quantity"):
+            blank = (answer.question.content_id, answer.part_id, answer.part.unit)
+            expected.setdefault(blank, {}).setdefault(answer.part.key, set()).add(attempt.candidate_id)
+
+    digests = Digests(screening.cohort)
+    assert (digests.undigested, len(expected) > 5) == ({attempts[-1].candidate_id}, True)
+    assert digests.holders_of_keys(expected) == expected
 
 
 def test_an_unreadable_answer_that_a_reviewer_marked_wrong_is_not_borrowed(screening, sitting):
