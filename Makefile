@@ -82,6 +82,7 @@ triton: $(INSTALLED)
 
 # The pip that comes with Python 3.11 takes twice as long as a recent one.
 $(INSTALLED): requirements.txt requirements-dev.txt
-	$(PYTHON) -m venv --upgrade-deps .venv
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --upgrade pip
 	$(BIN)/pip install --quiet --requirement requirements-dev.txt
 	touch $@
