@@ -10,7 +10,7 @@ from accounts.actions import ensure_user, issue_token
 from accounts.models import Cohort, Role, User
 from tests.speed_ups import *  # noqa: F403
 
-pytest_plugins = ["tests.repeats", "tests.suites"]
+pytest_plugins = ["tests.suites", "tests.repeats"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

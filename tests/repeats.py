@@ -14,6 +14,8 @@ import pytest
 from django.db import connection
 from django.db.backends.signals import connection_created
 
+from tests.suites import is_slow
+
 CACHE_KEY = "roofmark/repeats"
 # The two databases or brokers may answer these differently, though they are asked the same.
 ALWAYS_REPEATED = re.compile(r"^tests/(jobs|operations)/|::.*_(sort|order|search|filter|case)")
@@ -51,7 +53,7 @@ def note_statements(request):
     def note_thread(**signal):
         threads.add(threading.get_ident())
 
-    if connection.vendor != "sqlite" or request.node.get_closest_marker("slow"):
+    if connection.vendor != "sqlite" or is_slow(request.node):
         yield
         return
     connection_created.connect(note_thread)

@@ -8,7 +8,7 @@ from accounts.curriculum import bank
 from assess.models import Answer
 from grader.answers import Outcome, read_quantity
 from grader.questions import QuantityPart, ask, mark_part
-from review.screening.digests import Blank, Digests
+from review.screening.digests import Blank, Digests, numeric_keys
 
 # In place of a candidate: the reference variant, whose answers anyone can look up. No account has this id.
 PUBLISHED = 0
@@ -67,10 +67,9 @@ def _holders_of_keys(digests: Digests, blanks: set[Blank]) -> dict[Blank, dict[f
 
 def _published_keys(questions: set[str]) -> list[tuple[Blank, float]]:
     return [
-        ((question.id, part.id, part.unit), part.key)
+        each
         for module in bank().modules.values()
         for question in module.questions + module.alternatives
         if question.id in questions and not module.is_private
-        for part in ask(question, None).parts
-        if isinstance(part, QuantityPart)
+        for each in numeric_keys(question.id, ask(question, None).model_dump()["parts"])
     ]

@@ -73,13 +73,15 @@ def _keys_dealt_to(cohort: Cohort, users: Collection[int], **only: Any) -> dict[
     for user_id, question, parts in asked.values_list(
         "attempt__candidate", "content_id", F("snapshot__parts")
     ):
-        dealt = [
-            (_hash_of((question, part["id"], part["unit"])), part["key"])
-            for part in parts
-            if part["type"] == "quantity"
-        ]
+        dealt = [(_hash_of(blank), key) for blank, key in numeric_keys(question, parts)]
         keys[user_id] += np.array(dealt, KEY).tobytes()
     return keys
+
+
+def numeric_keys(question: str, parts: Iterable[Mapping[str, Any]]) -> list[tuple[Blank, float]]:
+    """`parts` are as a snapshot stores them."""
+    numeric = (part for part in parts if part["type"] == "quantity")
+    return [((question, part["id"], part["unit"]), part["key"]) for part in numeric]
 
 
 def _hash_of(blank: Blank) -> np.uint64:
@@ -111,6 +113,8 @@ class Digests:
 
     def holders_of_keys(self, blanks: Collection[Blank]) -> dict[Blank, dict[float, set[int]]]:
         """Each key that was dealt for these, with the members who had it."""
+        if not blanks:
+            return {}
         questions = {question for question, _, _ in blanks}
         by_user = self._keys | _keys_dealt_to(self._cohort, self.undigested, content_id__in=questions)
         keys = np.frombuffer(b"".join(by_user.values()), KEY)
