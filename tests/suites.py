@@ -3,6 +3,7 @@
 import os
 
 import pytest
+from xdist.scheduler import LoadFileScheduling
 
 # Every test in these starts a browser, a sandbox, a server or a whole lab, or else calls every route or
 # migrates a database. Others are marked one by one.
@@ -43,6 +44,8 @@ SLOW_ON_POSTGRESQL = (
 )
 # The two databases or the two brokers differ in what these try.
 SLOW_ON_BOTH = ("tests/api/test_junk", "tests/jobs/", "tests/operations/")
+# These share one cluster, which each process that ran some of them would have to start.
+IN_ONE_PROCESS = "tests/stack/"
 DATABASE_FIXTURES = {"db", "django_db_setup", "live_server", "transactional_db"}
 
 
@@ -60,6 +63,15 @@ def databases_for(item):
     if item.nodeid.startswith(SLOW_ON_BOTH):
         return {"sqlite", "postgresql"}
     return {"postgresql"} if item.nodeid.startswith(SLOW_ON_POSTGRESQL) else {"sqlite"}
+
+
+class ByFileOrCluster(LoadFileScheduling):
+    def _split_scope(self, nodeid):
+        return IN_ONE_PROCESS if nodeid.startswith(IN_ONE_PROCESS) else super()._split_scope(nodeid)
+
+
+def pytest_xdist_make_scheduler(config, log):
+    return ByFileOrCluster(config, log) if config.getoption("dist") == "loadfile" else None
 
 
 def pytest_itemcollected(item):

@@ -22,7 +22,9 @@ def browser_type_launch_args(browser_type_launch_args):
     chromium = next(found, None)
     if chromium is None:
         pytest.skip("there is no Chromium on PATH")
-    return {**browser_type_launch_args, "executable_path": chromium}
+    # No page lives long enough to repay V8's optimising compilers, or a GPU that is emulated.
+    flags = ["--js-flags=--no-opt --no-maglev", "--disable-gpu"]
+    return {**browser_type_launch_args, "executable_path": chromium, "args": flags}
 
 
 @pytest.fixture
