@@ -14,7 +14,8 @@ from tests.integrations.conftest import _real_commits, deliver, unregistered  # 
 
 @pytest.fixture(scope="module")
 def browser(browser_type, browser_type_launch_args):
-    strict = browser_type.launch(**browser_type_launch_args, args=["--test-third-party-cookie-phaseout"])
+    flags = [*browser_type_launch_args["args"], "--test-third-party-cookie-phaseout"]
+    strict = browser_type.launch(**browser_type_launch_args | {"args": flags})
     yield strict
     strict.close()
 
