@@ -27,10 +27,14 @@ OTHER_PAGES = [
 
 
 def writes_of(request, path):
-    with CaptureQueriesContext(connection) as queries:
-        response = request(path, follow=True)
-        response.getvalue()
-    statements = (query["sql"].lstrip() for query in queries)
+    statements = []
+
+    def note(execute, sql, *details):
+        statements.append(sql.lstrip())
+        return execute(sql, *details)
+
+    with connection.execute_wrapper(note):
+        request(path, follow=True).getvalue()
     writes = (sql for sql in statements if sql.upper().startswith(("INSERT", "UPDATE", "DELETE", "REPLACE")))
     return [f"{path}: {sql[:80]}" for sql in writes if '"django_session"' not in sql]
 
