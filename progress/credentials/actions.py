@@ -88,7 +88,7 @@ def _revoke_what_is_overturned(causes: Sequence[Cause], **signal: Any) -> None:
     `standings_changed` would not do, because a new pass mark on a lab changes nothing in a standing.
     """
     for cohort_id, user_ids in _members_in(causes).items():
-        held = Credential.objects.filter(membership__cohort=cohort_id).select_related("membership__cohort")
+        held = Credential.objects.filter(membership__cohort=cohort_id).prefetch_related("membership__cohort")
         credentials = list(held if None in user_ids else held.filter(membership__user__in=user_ids))
         if not credentials:
             continue
