@@ -202,9 +202,8 @@ class ProblemSubject:
     def offers_here(self) -> list[Offer]:
         return [each for each in self.offers if each.lab.cohort == self.cohort]
 
-    @property
-    def live_offers(self) -> list[Offer]:
-        return [each for each in self.offers if not each.lab.cohort.is_archived]
+    def live_offers(self, now: datetime) -> list[Offer]:
+        return [each for each in self.offers if not each.tries.terms.is_archived_at(now)]
 
 
 def locks_on_problem(subject: ProblemSubject, person: Person) -> ProblemLocks:
@@ -223,7 +222,7 @@ def locks_on_problem(subject: ProblemSubject, person: Person) -> ProblemLocks:
         editing=_on_editing(subject, person.now, reading),
         hints=hints,
         running=running,
-        hidden_cases=running or _on_hidden_cases(subject),
+        hidden_cases=running or _on_hidden_cases(subject, person.now),
         solution=hints or _on_the_solution(subject, person),
     )
 
@@ -273,14 +272,14 @@ def _by_practice(subject: ProblemSubject) -> Lock:
 def _on_running(subject: ProblemSubject, now: datetime) -> Lock:
     """With practice off, code is run only while some lab that has it still takes work."""
     cohort = subject.cohort
-    if cohort.is_archived:
+    if cohort.is_archived and all(each.tries.terms.is_archived_at(now) for each in subject.offers_here):
         return Lock(f"{cohort} is archived, so it runs no more code.")
     locks = [_on_work(each.lab, now, each.tries) for each in subject.offers_here]
     return OPEN if cohort.allows_practice or not all(locks) else next(iter(locks), OPEN)
 
 
-def _on_hidden_cases(subject: ProblemSubject) -> Lock:
-    for each in subject.live_offers:
+def _on_hidden_cases(subject: ProblemSubject, now: datetime) -> Lock:
+    for each in subject.live_offers(now):
         if each.tries.terms.tries is not None or each.lab.cohort.is_screening:
             return Lock(f"Its hidden cases are run only on work that you hand in to {each.lab.cohort}.")
     return OPEN
@@ -288,7 +287,7 @@ def _on_hidden_cases(subject: ProblemSubject) -> Lock:
 
 def _on_the_solution(subject: ProblemSubject, person: Person) -> Lock:
     """Any screening closes them all, since one problem's solution is most of its neighbour's."""
-    for each in subject.live_offers:
+    for each in subject.live_offers(person.now):
         return Lock(f"The worked solution stays closed, because {each.lab.cohort} grades this problem.")
     return _lock("Worked solutions are closed to you", _until_ended(person.screenings_last_first))
 
@@ -392,7 +391,7 @@ def _why_closed(subject: Subject, now: datetime, tries: Tries) -> str:
         return f"{name} is not part of {cohort}. Your home page lists the exams and labs that are."
     if not terms.membership.is_current:
         return f"You are no longer a member of {cohort}. Ask a reviewer to invite you again."
-    if cohort.is_archived:
+    if terms.is_archived_at(now):
         return f"{cohort} is archived, so it takes no more work."
     if terms.membership.finished_at:
         return f"You have ended your screening in {cohort}. Ask a reviewer if you need to go on."

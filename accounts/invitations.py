@@ -34,8 +34,10 @@ def invite(cohort: Cohort, invitees: Sequence[Invitee]) -> int:
         raise ConflictError(f"{cohort} is archived, so nobody can join it. Open it again first.")
     # The next sweep enqueues them, so a long roster does not keep its page waiting on the broker.
     next_try_at = timezone.now() if settings.MAIL_IS_SET_UP else None
-    renewed = _renew_lapsed(cohort, {each.email: each for each in invitees}, next_try_at)
-    _record_external_ids(cohort, {each.email: each for each in invitees if each.external_id})
+    by_email = {each.email: each for each in invitees}
+    _list_members(cohort, by_email)
+    _record_external_ids(cohort, by_email)
+    renewed = _renew_lapsed(cohort, by_email, next_try_at)
     invited = cohort.invitations.values_list("email", flat=True)
     members = cohort.memberships.current().values_list("user__email", flat=True)
     known = {email.lower() for email in [*invited, *members]}
@@ -71,18 +73,22 @@ def withdraw_invitation(invitation: Invitation) -> None:
         unused.delete()
 
 
-def _record_external_ids(cohort: Cohort, invitees: dict[str, Invitee]) -> None:
-    """Of those who are invited or have joined already. Whoever came by the link is given a roster entry."""
-    entries = [entry for entry in cohort.invitations.all() if entry.email in invitees]
-    for entry in entries:
-        entry.external_id = invitees[entry.email].external_id
-    Invitation.objects.bulk_update(entries, ["external_id"], batch_size=500)
-    unlisted = invitees.keys() - {entry.email for entry in entries}
-    members = {each.user.email.lower(): each for each in cohort.memberships.current().select_related("user")}
+def _list_members(cohort: Cohort, invitees: dict[str, Invitee]) -> None:
+    """Whoever came by the shared link gets a roster entry, once they have an id or need a new link."""
+    unlisted = invitees.keys() - set(cohort.invitations.values_list("email", flat=True))
+    members = {each.user.email.lower(): each for each in cohort.memberships.select_related("user")}
     Invitation.objects.bulk_create(
         Invitation(
             cohort=cohort, accepted_by=member.user, accepted_at=member.joined_at, **asdict(invitees[email])
         )
         for email, member in members.items()
-        if email in unlisted
+        if email in unlisted and (invitees[email].external_id or not member.is_current)
     )
+
+
+def _record_external_ids(cohort: Cohort, invitees: dict[str, Invitee]) -> None:
+    ids = {email: each.external_id for email, each in invitees.items() if each.external_id}
+    entries = [entry for entry in cohort.invitations.all() if entry.email in ids]
+    for entry in entries:
+        entry.external_id = ids[entry.email]
+    Invitation.objects.bulk_update(entries, ["external_id"], batch_size=500)

@@ -97,6 +97,20 @@ class Terms:
         return self.sitting_ends_at is not None and not self.membership.code_collected_at
 
     @property
+    def archived_at(self) -> datetime | None:
+        """When its cohort's archiving takes effect. A sitting that is under way runs to its end first."""
+        archived_at = self.membership.cohort.archived_at
+        return archived_at and max(archived_at, self.sitting_ends_at or archived_at)
+
+    def is_archived_at(self, moment: datetime) -> bool:
+        return self.archived_at is not None and moment >= self.archived_at
+
+    @property
+    def stops_at(self) -> datetime | None:
+        """No date that comes after archiving or removal changes its grade."""
+        return _earliest(self.archived_at, self.membership.ended_at)
+
+    @property
     def time_limit_minutes(self) -> int | None:
         return self.usual_minutes and with_extra_time(self.usual_minutes, self.extra_time_percent)
 
@@ -126,8 +140,8 @@ class Terms:
 
     def is_screened_at(self, moment: datetime) -> bool:
         """Whether this exam or lab keeps its member's screening going."""
-        cohort = self.membership.cohort
-        is_on = cohort.is_screening and not cohort.is_archived and self.membership.is_current
+        membership = self.membership
+        is_on = membership.cohort.is_screening and membership.is_current and not self.is_archived_at(moment)
         return is_on and self.period_at(moment).credit_percent > 0
 
     @property

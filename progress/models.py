@@ -177,7 +177,7 @@ class Standing(models.Model):
     total = models.DecimalField(max_digits=4, decimal_places=1, null=True)
     # The cohort's exams and labs that it was worked out over, in their order.
     offered = models.JSONField(default=list)
-    # Whether they have any work or adjustment, which keeps them listed once they are removed.
+    # Whether they have any work, adjustment or sitting, which keeps even a member of its staff listed.
     has_record = models.BooleanField(default=False)
     is_being_screened = models.BooleanField(default=False)
     changes_at = models.DateTimeField(null=True, db_index=True)

@@ -7,6 +7,7 @@ from accounts.rosters import roster_entry
 
 IS_CURRENT = Q(place__ended_at=None)
 HAS_RECORD = Q(place__standing__has_record=True)
+HAS_TOTAL = Q(place__standing__total__isnull=False)
 
 
 def ever_in(cohort: Cohort) -> QuerySet[User]:
@@ -24,13 +25,17 @@ def ever_in(cohort: Cohort) -> QuerySet[User]:
 
 
 def people_in(cohort: Cohort) -> QuerySet[User]:
-    """Its members, and whoever has left work or an adjusted grade there."""
-    return ever_in(cohort).filter(IS_CURRENT | HAS_RECORD)
+    """Its members, and whoever has left work or a grade there."""
+    return ever_in(cohort).filter(IS_CURRENT | _is_a_candidate_in(cohort))
 
 
 def candidates_in(cohort: Cohort) -> QuerySet[User]:
     """The same, less its staff. One who has done work there is kept, so that no grade is ever hidden."""
-    return ever_in(cohort).filter((IS_CURRENT & ~is_staff_of(cohort)) | HAS_RECORD)
+    return ever_in(cohort).filter(_is_a_candidate_in(cohort))
+
+
+def _is_a_candidate_in(cohort: Cohort) -> Q:
+    return ((IS_CURRENT | HAS_TOTAL) & ~is_staff_of(cohort)) | HAS_RECORD
 
 
 def is_staff_of(cohort: Cohort) -> Q:

@@ -4,7 +4,7 @@ It reads neither the database nor the clock. `progress.storing` stores what it g
 shows or sends a grade reads that.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from decimal import ROUND_HALF_UP, Decimal
@@ -53,30 +53,30 @@ class Summary:
 
 
 def standing_at(moment: datetime, record: Record) -> Standing:
-    """Unsaved, with its grades. Time stops for a member whose cohort is archived, or who is removed."""
-    membership, cohort = record.membership, record.membership.cohort
-    stopped_at = min(filter(None, [cohort.archived_at, membership.ended_at]), default=None)
-    moment = min(moment, stopped_at or moment)
+    """Unsaved, with its grades."""
+    membership = record.membership
     grades = [_grade(item, moment, record) for item in record.terms]
     offered = [record.terms[item] for item in record.offered]
     to_come = (date for terms in offered for date in _dates(terms) if date > moment)
     standing = Standing(
         membership=membership,
-        total=_weighted_mean(grades),
+        total=total_of(grades),
         offered=[str(item) for item in record.offered],
-        has_record=bool(record.work or record.adjustments),
+        has_record=bool(record.work or record.adjustments or membership.sitting_began_at),
         is_being_screened=any(terms.is_screened_at(moment) for terms in offered),
-        changes_at=None if stopped_at else min(to_come, default=None),
+        changes_at=min(to_come, default=None),
     )
     standing.grades = grades
     return standing
 
 
 def _dates(terms: Terms) -> Iterator[datetime]:
-    return filter(None, [terms.due_at, *(period.ends_at for period in terms.late_periods)])
+    """Those at which the clock may change its grade or end its screening."""
+    dates = filter(None, [terms.due_at, *(period.ends_at for period in terms.late_periods)])
+    return (date for date in dates if date <= (terms.stops_at or date))
 
 
-def _weighted_mean(grades: Sequence[Grade]) -> Decimal | None:
+def total_of(grades: Iterable[Grade]) -> Decimal | None:
     counted = [(each.percent, each.weight) for each in grades if each.percent is not None]
     weights = sum(weight for _, weight in counted)
     if not weights:
@@ -93,9 +93,11 @@ def _grade(item: GradedItem, moment: datetime, record: Record) -> Grade:
     grade.terms = terms
     work = [each for each in record.work if each.item == item]
     tries = [each for each in work if each.uses_try]
-    is_past_due = is_offered and terms.due_at is not None and moment >= terms.due_at
-    # Otherwise a zero would be announced as final, seconds before a sitting's drafts come in.
-    is_on_its_way = is_past_due and item.type == ItemType.LAB and terms.awaits_collection
+    reached = min(moment, terms.stops_at or moment)
+    is_past_due = is_offered and terms.due_at is not None and reached >= terms.due_at
+    has_ended = is_past_due or (is_offered and record.membership.ended_at is not None)
+    # Otherwise a total would be announced as final, seconds before a sitting's drafts come in.
+    is_on_its_way = has_ended and item.type == ItemType.LAB and terms.awaits_collection
     _score(grade, tries, is_past_due=is_past_due, is_on_its_way=is_on_its_way)
     if item.type == ItemType.EXAM:
         summary = _choose_attempt(grade, [each for each in work if isinstance(each, Attempt)])

@@ -40,6 +40,13 @@ def standing_of(cohort: Cohort, user_id: int) -> Standing:
     return standings_of(cohort, [user_id])[user_id]
 
 
+def overtaken_standings(cohort: Cohort) -> dict[int, Standing]:
+    """As they are now, for the members whose stored ones a due date has passed. Usually there are none."""
+    overtaken = cohort.memberships.filter(standing__changes_at__lte=timezone.now())
+    user_ids = list(overtaken.values_list("user", flat=True))
+    return standings_of(cohort, user_ids) if user_ids else {}
+
+
 def stored_standings(memberships: Sequence[Membership]) -> dict[int, Standing]:
     """By user's id, whether or not they are current. Their grades have no terms."""
     grades = defaultdict(list)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 from django.db import transaction
@@ -13,6 +14,7 @@ from django.utils import timezone
 from accounts.curriculum import items_for
 from accounts.grade_causes import Cause, grades_may_have_changed
 from accounts.models import Cohort, Membership
+from progress.history import history_of
 from progress.models import Grade, GradeState, ScoreChange, Standing
 from progress.rule import standing_at
 from progress.standings import records, stored_standings
@@ -23,7 +25,6 @@ standings_changed = Signal()
 
 # More in one transaction would keep SQLite's other writers waiting.
 MEMBERS_AT_ONCE = 100
-MISSED = "Its due date has passed, and no work is in."
 NEW_CONTENT = "The modules that this site offers have changed."
 
 
@@ -36,11 +37,20 @@ class Change:
     def grades(self) -> list[tuple[Grade, Grade]]:
         """Each grade that is news, with the one before it."""
         pairs = ((self.old.of(each.item) or Grade(), each) for each in self._with_those_that_are_gone())
-        return [(old, new) for old, new in pairs if old.as_announced != new.as_announced]
+        return [
+            (old, new)
+            for old, new in pairs
+            if old.as_announced != new.as_announced or self._was_awaited(old, new)
+        ]
 
     @property
     def ends_screening(self) -> bool:
         return self.old.is_being_screened and not self.new.is_being_screened
+
+    def _was_awaited(self, old: Grade, new: Grade) -> bool:
+        """Whoever heard that a screening has ended waits for each part that was pending, whatever it gets."""
+        has_ended = self.new.membership.cohort.is_screening and not self.old.is_being_screened
+        return has_ended and old.state == GradeState.PENDING != new.state
 
     def _with_those_that_are_gone(self) -> list[Grade]:
         gone = [each.item for each in self.old.grades if not self.new.of(each.item)]
@@ -98,8 +108,15 @@ def _store(ids: list[int], causes: Mapping[int | None, Cause], *, is_first_news:
     changes = [each for each in worked_out if _columns_of(each.old) != _columns_of(each.new)]
     _write(changes)
     if news := [each for each in changes if is_first_news or each.new.pk in had_one]:
-        ScoreChange.objects.bulk_create(line for each in news for line in _history(each, causes))
+        lines = (history_of(each.old, each.grades, _cause_of(each, causes), now) for each in news)
+        ScoreChange.objects.bulk_create(chain.from_iterable(lines))
         standings_changed.send(Standing, cohort=cohort, changes=news)
+
+
+def _cause_of(change: Change, causes: Mapping[int | None, Cause]) -> Cause:
+    membership = change.new.membership
+    found = (causes.get(None), causes.get(membership.user_id))
+    return next((each for each in found if each and each.reason), Cause(membership.cohort_id))
 
 
 def _lock_standings(ids: list[int]) -> set[int]:
@@ -137,32 +154,3 @@ def _columns_of(standing: Standing) -> object:
 
 def _values(row: Model | None) -> list[object]:
     return [getattr(row, field.attname) for field in row._meta.fields if not field.primary_key] if row else []
-
-
-def _history(change: Change, causes: Mapping[int | None, Cause]) -> Iterator[ScoreChange]:
-    """A line for each change that no mark, report or adjustment has a line for."""
-    membership = change.new.membership
-    candidates = (causes.get(None), causes.get(membership.user_id))
-    cause = next((each for each in candidates if each and each.reason), Cause(membership.cohort_id))
-    was_overtaken_at = change.old.changes_at
-    for old, new in change.grades:
-        line = ScoreChange(
-            cohort_id=membership.cohort_id,
-            candidate_id=membership.user_id,
-            old=old.in_words,
-            new=new.in_words,
-            old_total=change.old.total,
-            new_total=change.new.total,
-            **new.item.columns,
-        )
-        is_missed = new.state == GradeState.MISSED != old.state and not old.adjustment_id
-        if is_missed and was_overtaken_at and was_overtaken_at <= line.created_at:
-            line.reason, line.created_at = MISSED, max(was_overtaken_at, new.terms.due_at or was_overtaken_at)
-        elif cause.reason:
-            line.reason, line.reviewer_id = cause.reason, cause.by_id
-        elif is_missed:
-            line.reason = MISSED
-        elif (old.state, new.state) == (GradeState.MISSED, GradeState.PENDING):
-            line.reason = "Work has come in since its due date."
-        if line.reason:
-            yield line

@@ -89,6 +89,9 @@ class Gradebook:
     cohort: Cohort
     exams: list[Module]
     labs: list[Lab]
+    # Those among them that the cohort no longer offers.
+    dropped_exam_ids: list[str]
+    dropped_lab_ids: list[str]
 
     @property
     def columns(self) -> int:
@@ -127,7 +130,8 @@ def open_gradebook(cohort: Cohort) -> Gradebook:
     """It has a column for all that the cohort offers, and for whatever else has been done in it."""
     offered = modules_for(cohort)
     exam_ids = {module.id for module in offered if module.has_exam}
-    lab_ids = {lab for module in offered for lab in module.labs}
+    labs = labs_for(cohort)
+    lab_ids = {lab.id for lab in labs}
     # What is no longer offered has no weight.
     graded = Grade.objects.filter(membership__cohort=cohort, weight=0).values_list("item_type", "item_id")
     others = sorted(set(graded.distinct()))
@@ -137,7 +141,9 @@ def open_gradebook(cohort: Cohort) -> Gradebook:
         cohort=cohort,
         exams=[module for module in offered if module.id in exam_ids]
         + [Module(pk, _title_of(pk, cohort), "", None, (), "") for pk in other_exams],
-        labs=labs_for(cohort) + [definition_of(lab) for lab in other_labs],
+        labs=labs + [definition_of(lab) for lab in other_labs],
+        dropped_exam_ids=other_exams,
+        dropped_lab_ids=other_labs,
     )
 
 

@@ -4,24 +4,26 @@ They run in the database, so that a page loads only its own rows.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import reduce
 from operator import or_
 
 from django import forms
-from django.db.models import F, FilteredRelation, Q, QuerySet
+from django.db.models import Case, F, FilteredRelation, FloatField, Q, QuerySet, Value, When
 from django.db.models.functions import Coalesce, Lower, NullIf
 from django.db.models.lookups import IRegex
 from django.http import QueryDict
 
 from accounts.curriculum import code_of
-from accounts.models import GradedItem, Invitation, ItemType, User
+from accounts.models import Cohort, GradedItem, Invitation, ItemType, User
 from accounts.rosters import EMPTY, full_name
 from assess.models import Result, WaitingProse
 from grader.findings import Verdict
 from grader.labs.definitions import Lab
 from labs.models import Submission
 from progress.models import Grade, GradeState
+from progress.standings import overtaken_standings
 from review.gradebook.book import Gradebook
 from review.marking.models import Appeal
 from review.marking.queue import awaiting_review
@@ -71,16 +73,26 @@ def by_name(members: QuerySet[User]) -> QuerySet[User]:
     return members.order_by(SHOWN_NAME, "pk")
 
 
-def by_score(members: QuerySet[User], column: str, highest_first: bool) -> QuerySet[User]:
+def by_score(cohort: Cohort, members: QuerySet[User], column: str, highest_first: bool) -> QuerySet[User]:
     """`column` is an exam's id, or TOTAL. Those with no score come last, either way."""
     if column == TOTAL:
-        score = F("place__standing__total")
+        stored = F("place__standing__total")
     else:
         at_the_exam = Q(place__grades__item_type=ItemType.EXAM, place__grades__item_id=column)
         members = members.alias(grade=FilteredRelation("place__grades", condition=at_the_exam))
-        score = F("grade__percent_so_far")
+        stored = F("grade__percent_so_far")
+    score = Case(*_scores_yet_to_be_stored(cohort, column), default=stored, output_field=FloatField())
     order = score.desc(nulls_last=True) if highest_first else score.asc(nulls_last=True)
     return members.order_by(order, SHOWN_NAME, "pk")
+
+
+def _scores_yet_to_be_stored(cohort: Cohort, column: str) -> list[When]:
+    """The rows show these, so the order must too, even while the scheduler is stopped."""
+    by_value = defaultdict(list)
+    for user_id, standing in overtaken_standings(cohort).items():
+        grade = standing.of(GradedItem.exam(column)) or Grade()
+        by_value[standing.total if column == TOTAL else grade.percent_so_far].append(user_id)
+    return [When(pk__in=ids, then=Value(value, FloatField())) for value, ids in by_value.items()]
 
 
 EXAM_RESULTS = {
@@ -146,7 +158,7 @@ class SelectionForm(forms.Form):
         if not chosen["sort"]:
             return by_name(members)
         column, order = chosen["sort"].split(":")
-        return by_score(members, column, highest_first=order == "highest")
+        return by_score(self.book.cohort, members, column, highest_first=order == "highest")
 
 
 def _verdicts_of(lab: Lab) -> dict[str, str]:

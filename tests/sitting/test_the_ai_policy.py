@@ -78,9 +78,13 @@ def test_there_is_a_limit_to_their_number(page, ada):
     assert statuses == [201] * MOST_CONVERSATIONS + [409]
 
 
-def test_none_is_taken_under_another_policy_or_by_an_archived_cohort(screening, ada):
+def test_none_is_taken_under_another_policy(ada):
     ada.start()
     assert attach(ada) == 409
-    ada.user.memberships.update(ai_policy_shown="with_conversation")
+
+
+def test_an_archived_cohort_takes_one_only_for_a_sitting_that_had_begun(page, screening, ada):
     screening.set_rules(is_archived=True)
-    assert attach(ada) == 409
+    assert attach(ada) == 201
+    ada.user.memberships.update(sitting_began_at=None)
+    assert attach(ada, "Another") == 409

@@ -8,6 +8,7 @@ from allauth.account.models import EmailAddress
 
 from accounts.actions import ensure_user
 from accounts.addresses import change_address
+from accounts.joining import remove_member, work_in
 from integrations.webhooks.models import Delivery, Endpoint, Event
 from progress.storing import store_what_content_has_changed, store_what_time_has_changed
 from tests.pages import Tab
@@ -86,6 +87,29 @@ def test_a_removed_member_whose_only_grade_is_an_adjustment_is_listed(term):
     assert (row["username"], row["total"], last_line(term, ben)[2]) == ("ben", 80, "Adjusted to 80%.")
 
 
+def test_a_removed_member_whose_only_grades_are_missed_is_listed_and_a_reviewer_who_looked_is_not(
+    term, on_day
+):
+    term.set_rules(due_at=day(5))
+    ben = term.enrol("ben")
+    work_in(term.teacher, term.cohort)
+    on_day(6)
+    for membership in term.cohort.memberships.all():
+        remove_member(membership)
+    [row] = term.api.ok("get", term.path("gradebook/"))["results"]
+    assert (row["username"], row["total"], last_line(term, ben)[0]) == ("ben", 0, "The schedule")
+
+
+def test_with_the_scheduler_stopped_each_line_of_the_history_has_the_totals_of_its_time(term, ada, on_day):
+    on_day(6)
+    term.schedule("exam", "sample", weight=3)
+    lines = term.api.ok("get", term.path(f"reports/{ada.pk}/"))["history"][-2:]
+    assert [(each["who"], each["what"].split("The total ")[1]) for each in lines] == [
+        ("The schedule", "goes from 50.0% to 25.0%."),
+        ("reviewer", "goes from 25.0% to 37.5%."),
+    ]
+
+
 @pytest.mark.parametrize("has_sat", [True, False])
 def test_an_adjusted_grade_agrees_with_itself_and_outlasts_its_module(term, desk, has_sat):
     ben = term.enrol("ben")
@@ -97,7 +121,9 @@ def test_an_adjusted_grade_agrees_with_itself_and_outlasts_its_module(term, desk
         line = exported(desk, term)
         assert [line[f"SAMPLE {it}"] for it in ("result", "percent", "points")] == ["passed", "75", ""]
         assert term.scores(ben)["SAMPLE exam"] == ("adjusted", 75)
-        assert "Adjusted to 75%, passed" in desk.get(f"/review/gradebook/?cohort={term.pk}").text
+        page = desk.get(f"/review/gradebook/?cohort={term.pk}").text
+        assert "Adjusted to 75%, passed" in page
+        assert page.count("Outside the total") == ("sample" not in modules)
         assert term.api.ok("get", term.path("gradebook/?exam=sample:passed"))["count"] == 1
     assert term.row(ben)["total"] is None
     assert adjust(term, ben, percent=None)["scores"][-1]["name"] == "LAB-M0"
@@ -160,6 +186,19 @@ def test_a_removed_member_who_is_invited_again_has_one_row_throughout(term, ada)
     assert (people(term), term.row(ada)["standing"]) == ([("Ada King", "007", 50)], "member")
 
 
+@pytest.mark.parametrize("external_id", ["008", ""])
+def test_so_has_one_who_had_come_by_the_shared_link(term, external_id):
+    ben = ensure_user("b-o")
+    change_address(ben, "ben@example.org")
+    Api(ben).ok("post", f"join/{term.cohort.join_code}/")
+    adjust(term, ben, percent=80)
+    term.api.ok("delete", term.path(f"members/{ben.pk}/"))
+    invitation = term.invite("ben", name="Ben Okri", external_id=external_id)
+    assert people(term) == [("Ben Okri", external_id, 80)]
+    Api(ben).ok("post", f"join/{invitation['code']}/")
+    assert (people(term), term.row(ben)["standing"]) == ([("Ben Okri", external_id, 80)], "member")
+
+
 @pytest.mark.parametrize("is_confirmed_first", [True, False])
 def test_a_rostered_student_who_comes_by_the_shared_link_is_known_by_a_confirmed_address(
     term, is_confirmed_first
@@ -182,13 +221,22 @@ def test_a_module_that_a_restart_takes_away_leaves_the_total_and_says_so(term, a
     assert Delivery.objects.first().data["total"] is None
 
 
+def order(term, sort):
+    return [it["username"] for it in term.api.ok("get", term.path(f"gradebook/?sort={sort}"))["results"]]
+
+
 def test_the_gradebook_sorts_by_total_and_by_what_an_exam_counts_as(term, ada):
     ben, _ = term.enrol("ben"), term.enrol("cleo")
     adjust(term, ben, percent=60)
     adjust(term, ben, "lab", percent=0)
+    assert order(term, "total:highest") == ["ada", "ben", "cleo"]
+    assert order(term, "total:lowest") == order(term, "sample:highest") == ["ben", "ada", "cleo"]
 
-    def order(sort):
-        return [it["username"] for it in term.api.ok("get", term.path(f"gradebook/?sort={sort}"))["results"]]
 
-    assert (order("total:highest"), order("total:lowest")) == (["ada", "ben", "cleo"], ["ben", "ada", "cleo"])
-    assert order("sample:highest") == ["ben", "ada", "cleo"]
+def test_the_order_follows_a_due_date_that_the_scheduler_has_yet_to_store(term, ada, on_day):
+    ben, _ = term.enrol("ben"), term.enrol("cleo")
+    term.grant(ben, extended_due_at=day(9))
+    adjust(term, ben, percent=30)
+    on_day(6)
+    assert order(term, "total:highest") == ["ben", "ada", "cleo"]
+    assert order(term, "sample:lowest") == ["cleo", "ben", "ada"]

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from django.test import Client
 
+from accounts.joining import work_in
 from assess import actions
 from assess.drafts import Draft
 from labs.models import Submission
@@ -12,7 +13,7 @@ from tests.labs.conftest import _real_commits  # noqa: F401
 from tests.labs.helpers import graded
 from tests.labs.stand_in_worker import finish, settled, start_a_worker
 from tests.synthetic.kernels import synthetic_m3, synthetic_run
-from tests.term import Api, Term
+from tests.term import Term
 
 PROSE = (
     "The second host has a narrower link to its card, so every copy to the device takes longer there, "
@@ -67,10 +68,9 @@ def test_no_result_is_final_on_a_part_of_the_work_nor_a_fail_while_they_can_try_
 
 def test_a_place_at_one_exam_is_among_the_same_people_as_the_totals(screening):
     screening.set_rules(marking="automatic")
-    ada, ben = map(screening.enrol, ("ada", "ben"))
-    submitted_attempt(ada)
-    Api(ben).ok("post", "me/finish/")
-    screening.api.ok("delete", screening.path(f"members/{ben.pk}/"))
+    submitted_attempt(ada := screening.enrol("ada"))
+    work_in(screening.teacher, screening.cohort)
+    screening.api.ok("post", "me/finish/")
     summary = summary_of(screening, ada)
     assert summary["places"][0]["place"] == summary["outcome"]["place"] == {"place": 1, "of": 1}
 

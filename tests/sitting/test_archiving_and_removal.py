@@ -1,0 +1,77 @@
+"""A sitting that is under way when its cohort is archived, or its applicant removed."""
+
+import pytest
+
+from accounts.joining import work_in
+from accounts.models import Cohort
+from integrations.webhooks.models import Delivery
+from labs.models import Submission
+from progress.storing import store_what_time_has_changed
+from tests.review.marking.helpers import add_report
+from tests.sitting.helpers import Applicant, scored
+from workbench.collecting import collect_ended_sittings
+
+PROBLEMS = ["Problem layer_norm", "Problem scheduler"]
+
+
+@pytest.fixture(autouse=True)
+def _started(screening, ada, at):
+    screening.cohort.endpoints.create(
+        url="https://hooks.invalid/", events=["grade.changed", "screening.ended"]
+    )
+    ada.start()
+    at(minutes=10)
+
+
+def last_told():
+    told = Delivery.objects.first()
+    return told.event, told.data["total"], sorted(told.data["pending"])
+
+
+def test_after_archiving_every_part_stays_open_and_every_lock_holds(screening, ada):
+    screening.set_rules(is_archived=True)
+    assert not Delivery.objects.exists()
+    ada.run("right", scored(6))
+    ada.submit("right")
+    assert ada.handed_in == ["right"]
+    work_in(ada.user, Cohort.objects.default())
+    assert ada.api.send("get", "problems/scheduler/").status_code == 403
+    work_in(ada.user, screening.cohort)
+    assert ada.api.send("post", "modules/paper/attempts/").status_code == 200
+
+
+def test_after_archiving_it_ends_on_time_and_what_was_not_done_counts(screening, ada, at, signed_in):
+    ben = Applicant.of(screening, "ben", signed_in)
+    path = screening.path(f"reports/{ada.user.pk}/adjustments/")
+    screening.api.ok("post", path, type="exam", id="paper", percent=90, reason="Sat on paper.")
+    screening.set_rules(is_archived=True)
+    at(minutes=91)
+    store_what_time_has_changed()
+    assert last_told() == ("screening.ended", 90, PROBLEMS)
+    collect_ended_sittings()
+    assert last_told() == ("grade.changed", 30, [])
+    assert ada.api.send("post", "problems/scheduler/runs/", code="late").status_code == 403
+    at(days=9)
+    assert (screening.row(ada.user)["total"], screening.row(ben.user)["total"]) == (30, None)
+
+
+def test_removal_is_announced_with_the_code_that_is_to_come_and_costs_no_zero(screening, ada, at):
+    screening.api.ok("delete", screening.path(f"members/{ada.user.pk}/"))
+    assert last_told() == ("screening.ended", None, PROBLEMS)
+    assert screening.row(ada.user)["standing"] == "removed"
+    at(minutes=11)
+    collect_ended_sittings()
+    assert last_told() == ("grade.changed", None, [])
+    assert set(screening.scores(ada.user).values()) == {("not_due", None)}
+
+
+def test_the_last_version_to_be_graded_is_announced_though_it_raises_nothing(screening, ada, at):
+    screening.set_rules(requires_sign_off=False)
+    ada.run("right", scored(6))
+    ada.write("half written")
+    at(minutes=91)
+    collect_ended_sittings()
+    for submission, pending in zip(Submission.objects.all(), [PROBLEMS[1:], []], strict=True):
+        submission.state, submission.next_try_at = "graded", None
+        add_report(submission, "failed")
+        assert last_told() == ("grade.changed", 0, pending)
