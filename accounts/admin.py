@@ -17,7 +17,7 @@ from accounts.joining import admit
 from accounts.models import Cohort, CohortReviewer, Role, User
 from accounts.models.user import LAST_ADMIN
 from accounts.passwords import after_password_change
-from accounts.stale_forms import CurrentViewForm
+from accounts.stale_forms import CurrentViewModelForm
 
 # Roles take the place of groups.
 admin.site.unregister(Group)
@@ -25,7 +25,7 @@ admin.site.unregister(Group)
 admin.site.unregister(allauth_admin.EmailAddress)
 
 
-class UserForm(CurrentViewForm[User], auth_forms.UserChangeForm[User]):
+class UserForm(CurrentViewModelForm[User], auth_forms.UserChangeForm[User]):
     def clean_email(self) -> str:
         email: str = self.cleaned_data["email"]
         if (
@@ -84,7 +84,7 @@ class UserAdmin(auth_admin.UserAdmin[User]):
         return render(request, "accounts/reset_links.html", {"links": links})
 
 
-class CohortForm(CurrentViewForm[Cohort]):
+class CohortForm(CurrentViewModelForm[Cohort]):
     pass
 
 

@@ -13,7 +13,7 @@ from accounts import addresses
 from accounts.joining import Entrance, admit, join_as_newcomer
 from accounts.models import Token, User
 from accounts.refusals import TooOftenError
-from accounts.stale_forms import CurrentViewForm
+from accounts.stale_forms import CurrentViewModelForm
 
 
 class TokenForm(forms.ModelForm[Token]):
@@ -23,7 +23,7 @@ class TokenForm(forms.ModelForm[Token]):
         help_texts = {"name": "Where you will use it, such as “Colab” or “the cluster”."}
 
 
-class ProfileForm(CurrentViewForm[User]):
+class ProfileForm(CurrentViewModelForm[User]):
     class Meta:
         model = User
         fields = ["first_name", "last_name"]

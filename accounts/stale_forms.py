@@ -1,10 +1,14 @@
 """A stale page never undoes a newer change.
 
 A page or an API request sends back what it read, in `seen`. The action locks its row and calls `check_seen`,
-which raises `StaleError` if something else stands now. `CurrentViewForm` does this for a model form.
+which raises `StaleError` if something else stands now. `CurrentViewForm` does this for a whole form.
+
+A form with `seen` needs `autocomplete="off"`. After Back, a browser would otherwise put its old values
+beside a fresh `seen`.
 """
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -15,7 +19,9 @@ from typing import Any, TypeVar
 from django import forms
 from django.db import transaction
 from django.db.models import Model
+from django.forms.utils import pretty_name
 from django.http import HttpRequest, QueryDict
+from django.utils.text import Truncator
 from pydantic import TypeAdapter
 
 from accounts.refusals import ConflictError
@@ -37,6 +43,8 @@ Snapshot = dict[str, list[str]]
 ModelT = TypeVar("ModelT", bound=Model)
 
 SAVE_AGAIN = "Read what stands now, and save again if your change still holds."
+# The form shows a changed value whole.
+CHARS_QUOTED = 80
 
 
 class StaleError(ConflictError):
@@ -71,10 +79,10 @@ def locked_to_change(request: HttpRequest, row: Model) -> Iterator[None]:
         yield
 
 
-class CurrentViewForm(forms.ModelForm[ModelT]):
-    """Its `seen` holds every value that the page showed. Bind it to a row that is locked until it is saved.
+class CurrentViewForm(forms.Form):
+    """Its `seen` holds every value that the page showed.
 
-    If the row has changed since, the form comes back with the other person's changes and this one's edits
+    If any has changed since, the form comes back with the other person's changes and this one's edits
     over them, so that saving again keeps both.
     """
 
@@ -84,10 +92,16 @@ class CurrentViewForm(forms.ModelForm[ModelT]):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.prepare_fields()
+        for field in self.fields.values():
+            field.widget.attrs["autocomplete"] = "off"
         stored = self.snapshot()
         self.initial["seen"] = json.dumps(stored)
-        if self.data.get("seen") and not self.instance._state.adding:
+        if self.data.get("seen") and not self.is_adding:
             self._catch_up(stored, _read(self.data["seen"]))
+
+    @property
+    def is_adding(self) -> bool:
+        return False
 
     def prepare_fields(self) -> None:
         """For a subclass to set choices and initial values, which the snapshot needs."""
@@ -111,6 +125,9 @@ class CurrentViewForm(forms.ModelForm[ModelT]):
             else:
                 data.setlist(name, current if sent == before else data.getlist(name))
                 changes.append(_describe(self[name], current))
+        for name in sorted(seen.keys() - stored.keys()):
+            if (sent := _tidied(data.getlist(name))) != seen[name]:
+                changes.append(f"“{pretty_name(name.replace('-', '_'))}”, which you {_set_to(sent)}, is gone")
         data["seen"] = self.initial["seen"]
         self.data = data
         if changes:
@@ -130,6 +147,14 @@ class CurrentViewForm(forms.ModelForm[ModelT]):
         return self.stale_error.status if self.stale_error else HTTPStatus.OK
 
 
+class CurrentViewModelForm(CurrentViewForm, forms.ModelForm[ModelT]):
+    """Bind it to a row that is locked until it is saved."""
+
+    @property
+    def is_adding(self) -> bool:
+        return self.instance._state.adding
+
+
 def _merged_ticks(seen: list[str], sent: list[str], current: list[str]) -> list[str]:
     """Each box is an edit of its own, so one that this person left alone takes the stored value."""
     ticked, unticked = set(sent) - set(seen), set(seen) - set(sent)
@@ -147,9 +172,17 @@ def _describe_ticks(field: forms.BoundField, seen: list[str], current: list[str]
 def _describe(field: forms.BoundField, current: list[str]) -> str:
     if field.widget_type == "checkbox":
         return f"“{field.label}” is now {'on' if current else 'off'}"
-    if isinstance(field.field, forms.ModelChoiceField):
-        return f"“{field.label}” has another choice now"
-    return f"“{field.label}” is now {' '.join(current) or 'empty'}"
+    labels = {str(value): str(label) for value, label in getattr(field.field, "choices", ())}
+    return f"“{field.label}” is now {_in_words([labels.get(each, each) for each in current]) or 'empty'}"
+
+
+def _set_to(sent: list[str]) -> str:
+    return f"set to {_in_words(sent)}" if sent else "emptied"
+
+
+def _in_words(values: list[str]) -> str:
+    text = re.sub(r"^(\d{4}-\d\d-\d\d)T", r"\1 ", " ".join(values))
+    return Truncator(text).chars(CHARS_QUOTED)
 
 
 def _as_sent(field: forms.Field, initial: Any) -> list[str]:

@@ -12,7 +12,7 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
 from accounts.requests import SignedInRequest
-from accounts.stale_forms import CurrentViewForm, locked_to_change
+from accounts.stale_forms import CurrentViewModelForm, locked_to_change
 from integrations.lti import keys, registering
 from integrations.lti.models import Platform
 from integrations.lti.registering import Addresses
@@ -20,7 +20,7 @@ from integrations.lti.registering import Addresses
 IS_A_URL = RegexValidator(r"^https?://[!-~]+$", "Give a whole address, beginning with https://.")
 
 
-class PlatformForm(CurrentViewForm[Platform]):
+class PlatformForm(CurrentViewModelForm[Platform]):
     class Meta:
         model = Platform
         fields = [

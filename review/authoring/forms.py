@@ -67,6 +67,8 @@ class AdditionForm(forms.Form):
 
 class AttachmentForm(forms.Form):
     file = forms.FileField(label="A picture or a file to attach", widget=forms.FileInput(LIMITED))
+    # The revision whose files the page listed. Only a file that it had can be replaced.
+    seen = forms.UUIDField(widget=forms.HiddenInput, required=False)
 
     def clean_file(self) -> Any:
         file = self.cleaned_data["file"]

@@ -88,15 +88,13 @@ def change_files(
 
 
 def save_file(
-    user: User, module: AuthoredModule, path: str, data: bytes, seen: Seen, note: str = ""
+    user: User, module: AuthoredModule, path: str, data: bytes, seen: Seen, *, note: str, advice: str
 ) -> Revision:
     """`seen` is the file's stored name, so only a change to this very file stands in its way."""
 
     def change(files: Files) -> Changes:
         if files.get(path) != data:
-            _check_file_seen(
-                files, path, seen, "Your text is kept below. Add their change to it, and save again."
-            )
+            _check_file_seen(files, path, seen, advice)
         return {path: data}
 
     return change_files(user, module, change, note or f"Changed {path}")

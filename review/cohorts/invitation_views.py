@@ -13,6 +13,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from accounts.invitations import Invitee, invite, withdraw_invitation
 from accounts.models import Cohort
+from accounts.refusals import RefusalError
 from accounts.requests import SignedInRequest, reviewers_only
 from accounts.stale_forms import StaleError, locked_to_change, seen_in
 from review.cohorts.actions import replace_link
@@ -28,8 +29,8 @@ from review.spreadsheet import csv_response
 def invitations(request: SignedInRequest, pk: int) -> HttpResponse:
     cohort = cohort_to_change(request.user, pk)
     one = InviteeForm(request.POST if "email" in request.POST else None)
-    if one.is_valid():
-        return _invite(request, cohort, one.invitees())
+    if one.is_valid() and _invite(request, cohort, one.invitees()):
+        return redirect("review:invitations", pk)
     roster = RosterForm(request.POST, request.FILES) if "preview" in request.POST else RosterForm()
     if roster.is_valid():
         return _preview_page(request, cohort, PreviewForm(roster.cleaned_data["roster"]))
@@ -54,8 +55,8 @@ def preview_roster(request: SignedInRequest, pk: int) -> HttpResponse:
     except BadSignature:
         messages.error(request, "That preview is gone, and nobody was invited. Upload the roster again.")
         return redirect("review:invitations", pk)
-    if preview.is_confirmed:
-        return _invite(request, cohort, list(preview.roster.people.values()))
+    if preview.is_confirmed and _invite(request, cohort, list(preview.roster.people.values())):
+        return redirect("review:invitations", pk)
     return _preview_page(request, cohort, preview)
 
 
@@ -69,13 +70,19 @@ def _preview_page(request: SignedInRequest, cohort: Cohort, form: PreviewForm) -
     return render(request, "review/cohorts/roster.html", context)
 
 
-def _invite(request: SignedInRequest, cohort: Cohort, invitees: list[Invitee]) -> HttpResponse:
-    made = invite(cohort, invitees)
+def _invite(request: SignedInRequest, cohort: Cohort, invitees: list[Invitee]) -> bool:
+    """False if it is refused. Either way, a message says what happened."""
+    try:
+        made = invite(cohort, invitees)
+    except RefusalError as error:
+        messages.error(request, str(error))
+        return False
     summary = f"Made {made} invitation{pluralize(made)}."
     if skipped := len(invitees) - made:
-        summary += f" Skipped {skipped} already invited or joined."
+        summary += f" Skipped {skipped} already invited or joined"
+        summary += ", but saved any ids given for them." if any(it.external_id for it in invitees) else "."
     messages.success(request, summary)
-    return redirect("review:invitations", cohort.pk)
+    return True
 
 
 @reviewers_only

@@ -1,7 +1,7 @@
 """The forms that change when work is due: a cohort's schedule, and one member's allowances."""
 
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 from django import forms
@@ -11,8 +11,8 @@ from django.utils import timezone
 
 from accounts.curriculum import name_of
 from accounts.models import Cohort, GradedItem, ItemType, Membership, User
-from accounts.models.cohort import MAX_DAYS, MAX_LATE_STEPS, LateStep, at_same_clock_time, check_late_steps
-from accounts.stale_forms import CurrentViewForm, Snapshot
+from accounts.models.cohort import MAX_DAYS, MAX_LATE_STEPS, LateStep, check_late_steps
+from accounts.stale_forms import CurrentViewModelForm, Snapshot
 from accounts.terms import USUAL_WEIGHT, Terms
 from review.cohorts.actions import WouldEndExamsError, changing_terms, check_extension
 from review.cohorts.item_rows import (
@@ -33,12 +33,19 @@ class MomentField(forms.DateTimeField):
     widget = forms.DateTimeInput({"type": "datetime-local"}, "%Y-%m-%dT%H:%M")
     default_validators = [check_year]
 
-    def has_changed(self, initial: Any, data: Any) -> bool:
-        """The box shows no seconds, which a date from the API may have."""
-        return super().has_changed(initial and initial.replace(second=0, microsecond=0), data)
+    # The date that the box was given, in the zone that it was shown in.
+    shown: datetime | None = None
+
+    def to_python(self, value: Any) -> datetime | None:
+        """A box that was left alone keeps what it cannot show: seconds, and which of a repeated hour."""
+        with timezone.override(UTC):
+            typed = super().to_python(value)
+        if self.shown and typed == self.shown.replace(second=0, microsecond=0, tzinfo=UTC):
+            return self.shown.replace(tzinfo=timezone.get_current_timezone()).astimezone(UTC)
+        return super().to_python(value)
 
 
-class DeadlineForm(CurrentViewForm[TermsT]):
+class DeadlineForm(CurrentViewModelForm[TermsT]):
     """For a row whose dates decide when running exams end. It asks before it ends any."""
 
     ends_exams = forms.BooleanField(label="End those exams now", required=False)
@@ -52,15 +59,11 @@ class DeadlineForm(CurrentViewForm[TermsT]):
         with timezone.override(self.cohort.zone):
             return {name: values for name, values in super().snapshot().items() if name != "ends_exams"}
 
-    def clean(self) -> None:
-        """A box that was left alone keeps the seconds of its date, which it does not show."""
+    def full_clean(self) -> None:
         for name, field in self.fields.items():
-            if isinstance(field, MomentField) and name in self.cleaned_data:
-                kept = at_same_clock_time(
-                    self[name].initial, self.cohort.zone, timezone.get_current_timezone()
-                )
-                if not field.has_changed(kept, self[name].data):
-                    self.cleaned_data[name] = kept
+            if isinstance(field, MomentField) and self[name].initial:
+                field.shown = self[name].initial.astimezone(self.cohort.zone)
+        super().full_clean()
 
     def save_and_move_deadlines(self, by: User) -> bool:
         """False if nothing was saved, because that would end exams and nobody has said to."""

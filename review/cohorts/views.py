@@ -14,10 +14,10 @@ from django.views.decorators.http import require_POST, require_safe
 from accounts.joining import remove_member
 from accounts.models import Membership, Role, User
 from accounts.presets import PRESETS, create_cohort
-from accounts.refusals import RefusalError
+from accounts.refusals import ConflictError, RefusalError
 from accounts.requests import SignedInRequest, reviewers_only
 from accounts.stale_forms import locked_to_change
-from progress.people import IS_CURRENT, candidates_in, people_in
+from progress.people import IS_CURRENT, candidates_in, ever_in
 from review.cohorts.actions import appoint
 from review.cohorts.forms import NewCohortForm, ReviewerForm, SearchForm
 from review.cohorts.lookups import (
@@ -181,7 +181,9 @@ def remove(request: SignedInRequest, pk: int, member_pk: int) -> HttpResponse:
 
 def _membership_to_change(reviewer: User, pk: int, member_pk: int) -> Membership:
     """Nobody grants themselves anything."""
-    others = cohort_to_change(reviewer, pk).memberships.current().exclude(user=reviewer)
+    others = cohort_to_change(reviewer, pk).memberships.exclude(user=reviewer)
     membership = get_object_or_404(others, pk=member_pk)
-    membership.user = people_in(membership.cohort).get(pk=membership.user_id)
+    membership.user = ever_in(membership.cohort).get(pk=membership.user_id)
+    if not membership.is_current:
+        raise ConflictError(f"{membership.user.display_name} has been removed. Invite them again first.")
     return membership

@@ -13,6 +13,7 @@ from accounts.models import Cohort, User
 from accounts.notices import notify
 from accounts.refusals import ConflictError, RefusalError
 from accounts.remarks import checked_remark
+from accounts.stale_forms import SAVE_AGAIN, Seen, check_seen
 from grader.answers import MAX_PROSE_CHARS
 from jobs.dispatching import hand_out
 from progress.report.building import GradeReport, grade_reports
@@ -104,11 +105,20 @@ def answer(challenge: Challenge, boxes: Mapping[str, list[str]], *, is_final: bo
 
 
 @transaction.atomic
-def judge(challenge: Challenge, judgement: str, note: str) -> None:
+def judge(challenge: Challenge, judgement: str, note: str, seen: Seen, page: str) -> None:
+    """`seen` is the `scorecard_version` that the page showed, and `page` is that page's id."""
     _hold(challenge.defence)
+    challenge.refresh_from_db(fields=["judgement", "note", "judged_on_page"])
     if judgement and not (judgement in Judgement.values and challenge.shown_at):
         raise RefusalError("Show it to the applicant before you judge it.")
-    Challenge.objects.filter(pk=challenge.pk).update(judgement=judgement, note=checked_remark(note, "note"))
+    sent = Challenge(judgement=judgement, note=checked_remark(note, "note"))
+    if not page or page != challenge.judged_on_page:
+        # Every button sends the scorecard, edited or not.
+        if sent.scorecard_version in {seen, challenge.scorecard_version}:
+            return
+        advice = f"Your note was: {sent.note}" if sent.note else SAVE_AGAIN
+        check_seen(seen, challenge.scorecard_version, "The scorecard was changed in another tab", advice)
+    Challenge.objects.filter(pk=challenge.pk).update(judgement=judgement, note=sent.note, judged_on_page=page)
 
 
 @transaction.atomic

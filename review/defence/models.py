@@ -1,5 +1,6 @@
 """A live defence, the challenges that it deals, and the runs that settle its predictions."""
 
+import hashlib
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -94,6 +95,8 @@ class Challenge(models.Model):
     # The scorecard, which the applicant never sees.
     judgement = models.CharField(max_length=20, choices=Judgement, blank=True)
     note = models.TextField(blank=True)
+    # The id of the page that last saved it, whose autosaves then need not wait for each other's replies.
+    judged_on_page = models.TextField(blank=True, default="", db_default="")
 
     class Meta:
         ordering = ["number"]
@@ -105,6 +108,10 @@ class Challenge(models.Model):
     @property
     def kind(self) -> str:
         return "question" if self.snapshot else "prediction"
+
+    @property
+    def scorecard_version(self) -> str:
+        return hashlib.sha256(repr((self.judgement, self.note)).encode()).hexdigest()[:12]
 
     @cached_property
     def asked(self) -> AskedQuestion:

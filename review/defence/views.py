@@ -1,5 +1,6 @@
 """The interviewer's page and the applicant's. Each asks every second what the other has done."""
 
+import secrets
 from http import HTTPStatus
 from typing import Any
 from uuid import UUID
@@ -13,6 +14,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from accounts.refusals import RefusalError
 from accounts.requests import SignedInRequest
+from accounts.stale_forms import seen_in
 from progress.people import ever_in
 from progress.report.lookups import reviewed_or_404
 from review.defence import actions
@@ -53,6 +55,7 @@ def interviewers_page(request: SignedInRequest, pk: UUID) -> HttpResponse:
         "challenges": challenges,
         "following": next(iter(challenges[challenge.number :]), None),
         "conclusions": Conclusion.choices,
+        "page_id": secrets.token_hex(12),
         "address": request.build_absolute_uri(reverse("shared:defence", args=[pk])),
     }
     return render(request, "review/defence/interviewer.html", context)
@@ -67,7 +70,8 @@ def conduct(request: SignedInRequest, pk: UUID) -> HttpResponse:
     sent, number = request.POST, request.POST.get("number", "1")
     try:
         if "note" in sent:
-            actions.judge(_challenge(defence, number), sent.get("judgement", ""), sent["note"])
+            judgement, page = sent.get("judgement", ""), sent.get("page", "")
+            actions.judge(_challenge(defence, number), judgement, sent["note"], seen_in(sent), page)
         if "show" in sent:
             actions.show(_challenge(defence, number := sent["show"]))
         elif "add" in sent:

@@ -6,6 +6,7 @@ from typing import Any
 from django import forms
 
 from accounts.models import Cohort
+from accounts.stale_forms import CurrentViewForm
 from assess.models import RubricChange
 from grader.questions import ProsePart
 from grader.questions.amendments import AmendedPoint, Amendment
@@ -18,7 +19,7 @@ MAX_POINT_CHARS = 1000
 NEW = RubricPoint(id="_new", text="")
 
 
-class RubricForm(ReasonForm):
+class RubricForm(CurrentViewForm, ReasonForm):
     needed = forms.IntegerField(
         label="Weight needed for full marks",
         min_value=1,
@@ -39,7 +40,9 @@ class RubricForm(ReasonForm):
         self.part = part = follows.amendment.applied_to(authors) if follows else authors
         needed = part.needed if part.needed < part.total_weight else None
         super().__init__(data, initial={"needed": needed}, label_suffix="")
-        for number, point in enumerate((*part.rubric, NEW), start=1):
+
+    def prepare_fields(self) -> None:
+        for number, point in enumerate((*self.part.rubric, NEW), start=1):
             self.fields[f"text-{point.id}"] = forms.CharField(
                 label="A new point" if point is NEW else f"Point {number}",
                 initial=point.text,

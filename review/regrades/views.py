@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable
-from http import HTTPStatus
 from uuid import UUID
 
 from django.contrib import messages
@@ -18,7 +17,6 @@ from accounts.models import Cohort, User
 from accounts.refusals import RefusalError
 from accounts.requests import SignedInRequest, reviewers_only
 from accounts.rosters import with_candidate_names
-from accounts.stale_forms import StaleError, check_seen, seen_in
 from assess.models import Attempt
 from assess.practice.views import explains_refusals
 from grader.questions import ProsePart, ask
@@ -90,21 +88,16 @@ def change_rubric(request: SignedInRequest, pk: int, content_id: str, part_id: s
     if not isinstance(part, ProsePart):
         raise Http404
     form = RubricForm(cohort, content_id, part, request.POST or None)
-    stale_error, status = None, HTTPStatus.OK
     try:
-        advice = "The form holds what you typed, and saving it replaces this:"
-        check_seen(seen_in(request.POST), form.part.rubric_version, "The rubric was changed", advice)
         if form.is_valid():
             if preview := actions.change_rubric(request.user, form.change, form.cleaned_data["reason"]):
                 return redirect(preview)
             messages.success(request, "The rubric is changed. No other attempt has asked this question yet.")
             return redirect("review:preview-question", pk, content_id)
-    except StaleError as error:
-        stale_error, status = error, error.status
     except RefusalError as error:
         form.add_error(None, str(error))
-    context = {"cohort": cohort, "asked": asked, "form": form, "stale_error": stale_error}
-    return render(request, "review/regrades/rubric.html", context, status=status)
+    context = {"cohort": cohort, "asked": asked, "form": form}
+    return render(request, "review/regrades/rubric.html", context, status=form.status)
 
 
 def _ask(

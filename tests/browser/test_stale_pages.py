@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from accounts.models import Cohort
 from accounts.presets import PRESETS, create_cohort
 from tests.browser.site import Site
 from tests.review.cohorts.helpers import url
@@ -34,6 +35,17 @@ def test_a_stale_rules_page_keeps_a_colleagues_module_tick(site, page, course):
     site.press("Save the rules")
     course.refresh_from_db()
     assert course.module_ids == ["m1", "m2"]
+
+
+def test_going_back_shows_a_colleagues_change_and_not_what_was_saved_before_it(site, page, course):
+    site.open(url(course, "rules/"))
+    page.get_by_label("Pass mark").fill("60")
+    site.press("Save the rules")
+    Cohort.objects.filter(pk=course.pk).update(pass_mark=55, module_ids=["m1"])
+    page.go_back()
+    site.press("Save the rules")
+    course.refresh_from_db()
+    assert (course.pass_mark, course.module_ids) == (55, ["m1"])
 
 
 def test_an_items_date_keeps_its_time_of_day_in_a_new_zone(site, page, course):

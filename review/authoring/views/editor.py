@@ -54,7 +54,13 @@ def edit(request: SignedInRequest, slug: str, path: str) -> HttpResponse:
     try:
         if "save" in request.POST and form.is_valid() and is_text(path):
             revision = revising.save_file(
-                request.user, module, path, data, seen_in(request.POST), form.cleaned_data["note"]
+                request.user,
+                module,
+                path,
+                data,
+                seen_in(request.POST),
+                note=form.cleaned_data["note"],
+                advice="Your text is kept below. Add their change to it, and save again.",
             )
             return redirect(revision)
         context |= _preview(request, latest, path, data)

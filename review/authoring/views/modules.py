@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 from urllib.parse import quote
+from uuid import UUID
 
 from django import forms
 from django.contrib import messages
@@ -72,7 +73,7 @@ def module_page(request: SignedInRequest, slug: str) -> HttpResponse:
         "cohorts": cohorts_with(module.slug),
         "is_in_use": publishing.is_in_use(module),
         "addition": AdditionForm(label_suffix=""),
-        "attachment": AttachmentForm(label_suffix=""),
+        "attachment": AttachmentForm(initial={"seen": module.latest_id}, label_suffix=""),
         "archive": ArchiveForm(label_suffix=""),
         "sharing": ShareForm(label_suffix=""),
     }
@@ -123,10 +124,21 @@ def add(request: SignedInRequest, module: AuthoredModule, kind: str, name: str) 
 
 
 @_changes_a_module(AttachmentForm)
-def attach(request: SignedInRequest, module: AuthoredModule, file: Any) -> None:
-    revising.change_files(request.user, module, lambda files: {file.name: file.read()}, f"Added {file.name}")
+def attach(request: SignedInRequest, module: AuthoredModule, file: Any, seen: UUID | None) -> None:
+    shown = module.revisions.filter(pk=seen).first() if seen else module.latest
+    replaced = shown.manifest.get(file.name) if shown else None
+    verb = "replaced" if replaced else "added"
+    revising.save_file(
+        request.user,
+        module,
+        file.name,
+        file.read(),
+        replaced,
+        note=f"{verb.title()} {file.name}",
+        advice="Look at theirs, and upload yours again if it should replace that.",
+    )
     how = f"Link to it with [words]({quote(file.name)}), or put ! before that to show a picture."
-    messages.success(request, f"{file.name} is added. {how}")
+    messages.success(request, f"{file.name} is {verb}. {how}")
 
 
 @_changes_a_module(ArchiveForm)

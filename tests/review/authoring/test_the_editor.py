@@ -10,6 +10,7 @@ from accounts.curriculum import bank
 from accounts.models import AuthoredModule
 from grader.authored import editing
 from tests.labs.stand_in_worker import start_a_worker
+from tests.pages import Tab
 from tests.review.authoring.helpers import (
     FILES,
     QUESTION,
@@ -162,3 +163,20 @@ def test_a_picture_keeps_its_accent_in_a_zip_from_the_finder(teacher):
     teacher.api.post("/api/v1/revisions/", {"archive": SimpleUploadedFile("module.zip", zipped)})
     run_in_a_stand_in()
     assert (latest().faults, name.decode() in latest().manifest) == ([], True)
+
+
+def test_an_attachment_replaces_only_a_file_that_its_page_listed(teacher):
+    teacher.browser.post("/review/modules/", {"title": "Mine", "name": "mine"})
+
+    def open_tab():
+        return Tab(teacher.browser, AuthoredModule.objects.get().get_absolute_url(), address("attach"))
+
+    def attach(tab, data):
+        return teacher.browser.get(tab.send(file=SimpleUploadedFile("data.csv", data)).url).text
+
+    older = open_tab()
+    assert "data.csv is added" in attach(open_tab(), b"theirs")
+    assert "Someone changed data.csv" in attach(older, b"mine")
+    assert latest().read()["data.csv"] == b"theirs"
+    assert "data.csv is replaced" in attach(open_tab(), b"mine")
+    assert latest().read()["data.csv"] == b"mine"

@@ -1,10 +1,12 @@
 """Two reviewers, or two tabs, on the same form."""
 
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
 
 import pytest
 from django.db import connection
 
+from accounts.joining import remove_member
 from accounts.models import Cohort, Joining, User
 from tests.pages import Tab
 from tests.review.cohorts.helpers import in_hours, typed, url
@@ -67,6 +69,45 @@ def test_an_older_allowance_does_not_take_back_extra_time(desk, course, candidat
     assert older.send_and_stay(extra_tries=2).status_code == 409
     older.send()
     assert (candidate.membership.extra_time_percent, candidate.membership.extra_tries) == (25, 2)
+
+
+def test_what_was_typed_for_a_module_that_is_unticked_meanwhile_is_not_called_saved(desk, course):
+    tab = Tab(desk, url(course, "schedule/"), "seen")
+    Cohort.objects.filter(pk=course.pk).update(module_ids=["m0"])
+    refusal = tab.send_and_stay(**{"exam-m1-due_at": "2041-01-31T23:59"})
+    assert "“Exam m1 due at”, which you set to 2041-01-31 23:59, is gone" in refusal.text
+    assert (refusal.status_code, tab.send().status_code) == (409, 302)
+
+
+def test_a_colleagues_choice_is_named_as_the_page_names_it(desk, course):
+    older, newer = (Tab(desk, url(course, "rules/"), "pass_mark") for _ in range(2))
+    newer.send(joining=Joining.INVITATION)
+    assert "is now By personal invitation only" in older.send().text
+
+
+@pytest.mark.parametrize("hour", [0, 1])
+def test_a_date_in_the_hour_that_the_clocks_repeat_is_kept_unless_it_is_typed(desk, course, hour):
+    due_at = datetime(2041, 10, 27, hour, 30, 15, tzinfo=UTC)
+    Cohort.objects.filter(pk=course.pk).update(time_zone="Europe/Berlin", due_at=due_at)
+    tab = Tab(desk, url(course, "rules/"), "pass_mark")
+    assert "may be ambiguous" in tab.send(due_at="2041-10-27T02:31").text
+    assert tab.send(name="Renamed").status_code == 302
+    assert Cohort.objects.get(pk=course.pk).due_at == due_at
+
+
+def test_the_page_of_a_member_who_is_removed_meanwhile_says_so(desk, course, candidate):
+    membership = candidate.membership
+    tab = Tab(desk, url(course, f"members/{membership.pk}/"), "extra_tries")
+    remove_member(membership)
+    refusal = tab.send(extra_tries=2)
+    assert (refusal.status_code, "has been removed" in refusal.text) == (409, True)
+
+
+def test_an_invitation_to_a_cohort_that_is_archived_meanwhile_stays_in_its_form(desk, course):
+    tab = Tab(desk, url(course, "invitations/"), "email")
+    Cohort.objects.filter(pk=course.pk).update(archived_at=in_hours(0))
+    assert "is archived" in tab.send_and_stay(email="sam@example.org").text
+    assert (tab.values["email"], course.invitations.count()) == (["sam@example.org"], 0)
 
 
 def test_an_older_page_does_not_turn_the_link_back_on(desk, course):

@@ -109,11 +109,13 @@ def test_a_sheet_that_was_open_under_the_old_rubric_saves_nothing(plans, form, r
     assert sheet.send().status_code == 302
 
 
-def test_a_stale_form_undoes_no_newer_change(plans, form, reviewer):
+def test_a_stale_form_comes_back_with_both_changes(plans, form, reviewer):
     stale = form()
-    applied(reviewer, previewed(form(), **{"weight-warm": 2}))
-    response = stale.send(**AS_WRITTEN | {"text-sync": "My own words."}, reason="Why")
-    assert (response.status_code, "My own words." in response.text) == (409, True)
+    applied(reviewer, previewed(form(), **{"weight-warm": 2, "text-_new": "Pins the clocks."}))
+    response = stale.send_and_stay(**AS_WRITTEN | {"text-sync": "My own words."}, reason="Why")
+    points = [(text.value(), str(weight.value())) for text, weight, _ in response.context["form"].rows()]
+    assert (response.status_code, points[0][1]) == (409, "2")
+    assert (points[1], points[3]) == (("My own words.", "1"), ("Pins the clocks.", "1"))
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,7 @@ from tests.assess.helpers import right_answer, submitted_attempt
 from tests.labs.conftest import _real_commits  # noqa: F401
 from tests.labs.helpers import graded, upload
 from tests.labs.stand_in_worker import finish, start_a_worker
+from tests.pages import Tab
 from tests.sandbox.helpers import needs_bubblewrap, needs_triton
 from tests.synthetic.bundles import synthetic_m1
 from tests.synthetic.kernels import synthetic_counts, synthetic_run
@@ -136,6 +137,18 @@ def test_the_summary_says_what_was_confirmed_and_by_whom_and_no_grade_moves(call
     assert [each["judgement"] for each in defence["challenges"]] == ["confirmed", "not_confirmed"]
     assert (screening.row(ada), Defence.objects.get().confirmed_module_ids) == (before, [])
     assert "This defence is finished" in call.conduct(judgement="confirmed", note="").text
+
+
+def test_a_stale_tab_erases_no_scorecard_and_a_tab_is_never_stale_to_itself(call):
+    call.conduct(show=1)
+    older, newer = (Tab(call.desk, call.page, "note") for _ in range(2))
+    for note in ("Knew", "Knew why."):
+        newer.send(note=note, judgement="confirmed")
+    older.send(note="", show=2)
+    assert Defence.objects.get().showing == 2
+    assert "Your note was: Unsure." in call.desk.get(older.send(note="Unsure.").url).text
+    first = Defence.objects.get().challenges.first()
+    assert (first.judgement, first.note) == ("confirmed", "Knew why.")
 
 
 def test_it_cannot_be_finished_half_judged_nor_made_to_vanish(call):
