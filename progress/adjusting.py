@@ -1,13 +1,12 @@
 """A reviewer sets a grade by hand, excuses someone from an exam or a lab, or withdraws either."""
 
-from django.urls import reverse
-
 from accounts.curriculum import items_for, name_of
 from accounts.grade_causes import Cause, changing_grades
 from accounts.models import Cohort, User
 from accounts.notices import notify
 from accounts.refusals import RefusalError
 from accounts.remarks import checked_remark
+from accounts.schedule import Schedule
 from accounts.stale_forms import UNCHECKED, Seen, check_seen
 from progress.models import Adjustment
 
@@ -36,19 +35,18 @@ def adjust_grade(adjustment: Adjustment, seen: Seen = UNCHECKED) -> Adjustment:
         check_seen(seen, newest_adjustment_id(cohort, candidate), "A grade of theirs was adjusted")
         if adjustment.is_withdrawal and (last is None or last.is_withdrawal):
             raise RefusalError("That grade has no adjustment to withdraw. Give a score, or excuse them.")
+        adjustment.pass_mark = Schedule(cohort, []).terms(candidate.pk, item).pass_mark
         adjustment.save()
         _tell_the_candidate(adjustment)
     return adjustment
 
 
 def _tell_the_candidate(adjustment: Adjustment) -> None:
-    cohort, candidate, item = adjustment.cohort, adjustment.candidate, adjustment.item
-    path = reverse("progress:report", args=[cohort.pk, candidate.pk])
     notify(
-        candidate,
-        f"Your grade for {name_of(item)} was adjusted",
+        adjustment.candidate,
+        f"Your grade for {name_of(adjustment.item)} was adjusted",
         adjustment.in_words,
-        path,
+        adjustment.get_absolute_url(),
         reason=adjustment.reason,
         about=adjustment,
     )

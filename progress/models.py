@@ -45,9 +45,20 @@ class Adjustment(GradeChange):
     # Empty in an excusal and in a withdrawal.
     percent = models.PositiveSmallIntegerField(null=True, blank=True, validators=[MaxValueValidator(100)])
     is_excused = models.BooleanField(default=False, db_default=False)
+    # As it was then. As with work, only a regrade brings it up to date.
+    pass_mark = models.PositiveSmallIntegerField(default=70)
 
     def __str__(self) -> str:
         return f"Adjustment of {self.item}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("progress:report", args=[self.cohort_id, self.candidate_id])
+
+    @property
+    def result(self) -> Result | None:
+        if self.percent is None:
+            return None
+        return Result.PASSED if self.percent >= self.pass_mark else Result.NOT_PASSED
 
     @property
     def is_withdrawal(self) -> bool:
@@ -71,7 +82,7 @@ class PassMarkChange(GradeChange):
 
     @property
     def in_words(self) -> str:
-        return f"The pass mark of a past try goes from {self.old}% to {self.new}%."
+        return f"The pass mark of a past result goes from {self.old}% to {self.new}%."
 
 
 class ScoreChange(GradeChange):

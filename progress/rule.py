@@ -130,11 +130,10 @@ def _score(grade: Grade, tries: Sequence[GradedWork], *, is_past_due: bool, is_o
 
 def _adjust(grade: Grade, adjustment: Adjustment) -> None:
     grade.adjustment, grade.percent, grade.awaits_marking = adjustment, adjustment.percent, False
-    if adjustment.percent is None:
-        grade.state = grade.result = GradeState.EXCUSED
+    if adjustment.result:
+        grade.state, grade.result = GradeState.ADJUSTED, adjustment.result
     else:
-        grade.state = GradeState.ADJUSTED
-        grade.result = Result.PASSED if adjustment.percent >= grade.terms.pass_mark else Result.NOT_PASSED
+        grade.state = grade.result = GradeState.EXCUSED
 
 
 def _choose_attempt(grade: Grade, attempts: Sequence[Attempt]) -> Summary | None:

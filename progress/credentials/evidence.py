@@ -173,7 +173,7 @@ def statement_of(credential: Credential) -> Statement | None:
 
 def _evidence(grade: Grade, title: str) -> Evidence:
     if adjustment := grade.adjustment:
-        pass_mark = None if adjustment.is_excused else grade.terms.pass_mark
+        pass_mark = None if adjustment.is_excused else adjustment.pass_mark
         return Evidence(grade.item_type, title, grade.state, adjustment.created_at, grade.percent, pass_mark)
     if grade.attempt:
         return _of_attempt(grade.attempt, title)

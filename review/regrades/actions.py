@@ -14,6 +14,7 @@ from grader.labs.definitions import Lab
 from jobs.queues import enqueue
 from labs.actions.regrading import renew_failed_checks
 from labs.models import State, Submission
+from progress.models import Adjustment, Grade, GradeState
 from review.cohorts.lookups import check_owner
 from review.regrades.models import Effect, Regrade, RegradeRow, Stage
 from review.regrades.rubrics import DIGEST
@@ -119,7 +120,9 @@ def regrade_pass_marks(reviewer: User, cohort: Cohort, reason: str) -> Regrade:
     attempts, submissions = (
         kind.objects.decidable_by(reviewer).filter(cohort=cohort) for kind in (Attempt, Submission)
     )
-    return _begin(regrade, reviewer, attempts, submissions)
+    in_force = Grade.objects.filter(membership__cohort=cohort, state=GradeState.ADJUSTED).values("adjustment")
+    adjustments = Adjustment.objects.filter(pk__in=in_force).exclude(candidate=reviewer)
+    return _begin(regrade, reviewer, attempts, submissions, adjustments)
 
 
 @transaction.atomic

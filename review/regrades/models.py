@@ -10,6 +10,7 @@ from accounts.models import Cohort, Revision, User
 from assess.models import Attempt, RubricChange
 from jobs.models import Job
 from labs.models import Submission
+from progress.models import Adjustment
 
 
 class Stage(models.TextChoices):
@@ -109,6 +110,8 @@ class RegradeRow(models.Model):
     candidate = models.ForeignKey(User, models.CASCADE, related_name="+")
     attempt = models.ForeignKey(Attempt, models.CASCADE, null=True, related_name="+")
     submission = models.ForeignKey(Submission, models.CASCADE, null=True, related_name="+")
+    # Only a new pass mark touches one.
+    adjustment = models.ForeignKey(Adjustment, models.CASCADE, null=True, related_name="+")
     effect = models.CharField(max_length=20, choices=Effect, default=Effect.WAITING)
     old = models.CharField(max_length=100, blank=True)
     new = models.CharField(max_length=100, blank=True)
@@ -121,7 +124,9 @@ class RegradeRow(models.Model):
         indexes = [models.Index(fields=["regrade", "effect"], name="regrade_rows_by_effect")]
         constraints = [
             models.CheckConstraint(
-                condition=models.Q(attempt__isnull=True) ^ models.Q(submission__isnull=True),
+                condition=models.Q(attempt__isnull=False, submission=None, adjustment=None)
+                | models.Q(submission__isnull=False, attempt=None, adjustment=None)
+                | models.Q(adjustment__isnull=False, attempt=None, submission=None),
                 name="regrade_row_has_one_result",
             )
         ]
@@ -135,6 +140,8 @@ class RegradeRow(models.Model):
 
     @property
     def result_url(self) -> str:
+        if self.adjustment_id:
+            return reverse("progress:report", args=[self.regrade.cohort_id, self.candidate_id])
         if self.attempt_id:
             return reverse("assess:attempt", args=[self.attempt_id])
         return reverse("labs:report", args=[self.submission_id])

@@ -1,19 +1,20 @@
-"""What today's pass mark would make of an attempt or a submission that was begun under another."""
+"""What today's pass mark would make of an attempt, a submission or an adjustment that has another."""
 
 from copy import copy
 
 from accounts.curriculum import name_of
+from accounts.grade_causes import Cause, changing_grades
 from accounts.models import User
 from accounts.notices import notify
 from accounts.schedule import Schedule
 from assess.models import Attempt
 from labs.models import Submission
-from progress.models import PassMarkChange
+from progress.models import Adjustment, PassMarkChange
 from review.regrades.models import Effect
 from review.regrades.proposals import Proposal
 
 
-def propose_pass_mark(work: Attempt | Submission) -> Proposal:
+def propose_pass_mark(work: Attempt | Submission | Adjustment) -> Proposal:
     changed = copy(work)
     changed.pass_mark = Schedule(work.cohort, []).terms(work.candidate_id, work.item).pass_mark
     old, new = _result(work), _result(changed)
@@ -21,7 +22,8 @@ def propose_pass_mark(work: Attempt | Submission) -> Proposal:
         return Proposal(Effect.SAME, old, old)
 
     def carry_out(reviewer: User, reason: str) -> None:
-        changed.save(update_fields=["pass_mark"])
+        with changing_grades(Cause(work.cohort_id, work.candidate_id)):
+            changed.save(update_fields=["pass_mark"])
         PassMarkChange.objects.create(
             cohort=work.cohort,
             candidate=work.candidate,
@@ -45,8 +47,8 @@ def propose_pass_mark(work: Attempt | Submission) -> Proposal:
     return Proposal(Effect.PROPOSED, old, new, details, [old, new, details], carry_out)
 
 
-def _result(work: Attempt | Submission) -> str:
-    if isinstance(work, Attempt):
+def _result(work: Attempt | Submission | Adjustment) -> str:
+    if not isinstance(work, Submission):
         return f"{work.percent}%, {work.result.label.lower()}" if work.result else "In progress"
     if work.final_percent is None:
         return "No score yet"

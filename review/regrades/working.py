@@ -68,6 +68,8 @@ def _work_on(regrade: Regrade, row: RegradeRow) -> None:
 
 
 def _propose(regrade: Regrade, row: RegradeRow) -> Proposal:
+    if row.adjustment:
+        return propose_pass_mark(row.adjustment)
     work = (
         Attempt.objects.get(pk=row.attempt_id)
         if row.attempt_id

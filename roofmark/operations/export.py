@@ -145,7 +145,7 @@ def own_view(user: User) -> dict[str, Any]:
         "allowances": listed(
             "accounts.Allowance", "membership__cohort__name", "item_type", "item_id", *grants
         ),
-        "adjustments": with_reasons("progress.Adjustment", *of_a_grade, "percent", "is_excused"),
+        "adjustments": with_reasons("progress.Adjustment", *of_a_grade, "percent", "is_excused", "pass_mark"),
         "grades": listed(
             "progress.Grade", "membership__cohort__name", "item_type", "item_id", "state", "percent"
         ),

@@ -204,7 +204,11 @@ class WholeTerm(RuleBasedStateMachine):
     def ticks_modules(self, modules):
         self.teach("patch", "", NAMES, module_ids=modules)
 
-    @rule(rules=st.sampled_from([{}, {"name": "Renamed"}, {"shows_keys": False}, {"hides_names": True}]))
+    @rule(
+        rules=st.sampled_from(
+            [{}, {"name": "Renamed"}, {"shows_keys": False}, {"hides_names": True}, {"pass_mark": 90}]
+        )
+    )
     def changes_what_no_grade_depends_on(self, rules):
         self.teach("patch", "", **rules)
         self.teach("patch", "schedule/", items=[])

@@ -145,6 +145,27 @@ def test_a_new_pass_mark_reaches_past_work_only_after_its_preview(term, ada, des
 
 
 @pytest.mark.django_db(transaction=True)
+def test_it_reaches_an_adjusted_grade_in_the_same_way(term, ada, desk, reviewer):
+    def has_passed():
+        return term.api.ok("get", term.path("gradebook/?exam=sample:passed"))["count"] == 1
+
+    term.schedule("exam", "sample", pass_mark=50)
+    for percent in (40, 60):
+        path = term.path(f"reports/{ada.pk}/adjustments/")
+        term.api.ok("post", path, type="exam", id="sample", percent=percent, reason="Sat on paper.")
+    term.schedule("exam", "sample", pass_mark=80)
+    Tab(desk, f"/review/regrades/cohorts/{term.pk}/pass-marks/", "reason").send(reason="It was too easy.")
+    regrade = worked(Regrade.objects.get())
+    assert (list(regrade.rows.values_list("old", "new")), has_passed()) == (
+        [("60%, passed", "60%, not passed")],
+        True,
+    )
+    assert f"/cohorts/{term.pk}/reports/{ada.pk}/" in desk.get(regrade.get_absolute_url()).text
+    assert (effects(applied(reviewer, regrade)), has_passed()) == (["changed"], False)
+    assert "from 50% to 80%" in report_of(term, ada)["history"][-1]["what"]
+
+
+@pytest.mark.django_db(transaction=True)
 def test_a_pass_mark_that_changed_again_after_the_preview_is_not_applied(term, ada, desk, reviewer):
     sit(ada, **HALF)
     term.set_rules(pass_mark=50)
