@@ -5,6 +5,7 @@ import io
 import os
 from collections import defaultdict
 from dataclasses import dataclass
+from datetime import timedelta
 from unittest.mock import patch
 
 import pytest
@@ -33,11 +34,17 @@ from tests.assess.helpers import SAMPLE_MODULE, open_attempt
 from tests.labs.helpers import queued
 from tests.review.marking.helpers import add_report
 from tests.term import A_THIRD, HALF, Api, Term, day, sit
+from tests.workbench.helpers import save
+from workbench.collecting import collect_ended_sittings
 
 # Set TEST_TERMS for a longer search.
 TERMS = int(os.environ.get("TEST_TERMS", "4"))
 NAMES = ("ada", "ben")
-ITEMS = {"SAMPLE exam": ("exam", "sample"), "LAB-M0": ("lab", "m0")}
+ITEMS = {
+    "SAMPLE exam": ("exam", "sample"),
+    "LAB-M0": ("lab", "m0"),
+    "Problem scheduler": ("lab", "scheduler"),
+}
 
 anyone = st.sampled_from(NAMES)
 any_item = st.sampled_from(list(ITEMS.values()))
@@ -49,7 +56,7 @@ class Seen:
     """Of one candidate, after a step."""
 
     total: float | None = None
-    percents: tuple = (None, None)
+    percents: tuple = (None,) * len(ITEMS)
     lines: int = 0
     events: int = 0
     is_being_screened: bool = False
@@ -65,10 +72,12 @@ class WholeTerm(RuleBasedStateMachine):
         self.travel = time_machine.travel(day(0))
         self.clock, self.today = self.travel.start(), 0
         teacher = ensure_user("teacher", Role.REVIEWER)
+        # A screening's problem is a sitting.
+        self.problems = ["scheduler"] if self.preset == "screening" else []
         self.term = Term.begin(
             teacher,
             self.preset,
-            module_ids=["m0", "sample"],
+            module_ids=["m0", "sample", *self.problems],
             due_at=day(4),
             late_steps=[{"percent": 50, "days": 2}],
             attempt_limit=None,
@@ -98,6 +107,12 @@ class WholeTerm(RuleBasedStateMachine):
     def is_member(self, name):
         return self.user(name).cohort_id == self.term.pk
 
+    def sitters(self):
+        """Those whose sitting has begun, and whose code has not been collected."""
+        return set(
+            self.term.cohort.memberships.with_code_to_collect().values_list("user__username", flat=True)
+        )
+
     def teach(self, method, path, affecting=(), **body):
         """A refusal is a step too, and must change nothing."""
         status = self.term.api.send(method, self.term.path(path), **body).status_code
@@ -117,13 +132,28 @@ class WholeTerm(RuleBasedStateMachine):
     def time_passes(self, days):
         self.today += days
         self.clock.move_to(day(self.today + 0.5))
+        # A long term outlasts a session.
+        self.term.api.client.force_login(self.term.teacher)
         open_ones = set(Attempt.objects.open().values_list("candidate__username", flat=True))
-        running = () if self.term.cohort.is_archived else filter(self.is_member, NAMES)
+        running = self.sitters() if self.term.cohort.is_archived else filter(self.is_member, NAMES)
         actions.submit_overdue(Attempt.objects.all())
         store_what_time_has_changed()
         self.may_change = {*running, *open_ones}
 
+    @rule()
+    def code_is_collected(self):
+        self.may_change = self.sitters()
+        self.clock.shift(timedelta(seconds=10))
+        collect_ended_sittings()
+
     # A candidate
+
+    @rule(name=anyone, code=st.sampled_from(["", "version = 1"]))
+    def starts_their_sitting_and_writes(self, name, code):
+        if self.is_member(name) and self.apis[name].send("post", "me/sitting/").status_code == 200:
+            self.apis[name].client.force_login(self.user(name))
+            save(self.apis[name].client, self.user(name), code, 0, "scheduler")
+            self.may_change = {name}
 
     @rule(name=anyone, answers=st.sampled_from([{}, HALF, A_THIRD]))
     def sits(self, name, answers):
@@ -202,7 +232,7 @@ class WholeTerm(RuleBasedStateMachine):
 
     @rule(modules=st.sampled_from([["m0"], ["sample"], ["m0", "sample"]]))
     def ticks_modules(self, modules):
-        self.teach("patch", "", NAMES, module_ids=modules)
+        self.teach("patch", "", NAMES, module_ids=[*modules, *self.problems])
 
     @rule(
         rules=st.sampled_from(
@@ -219,8 +249,8 @@ class WholeTerm(RuleBasedStateMachine):
 
     @rule(name=anyone)
     def removes(self, name):
-        has_an_exam_open = Attempt.objects.of(self.user(name)).open().exists()
-        self.teach("delete", f"members/{self.user(name).pk}/", [name] if has_an_exam_open else ())
+        is_at_work = Attempt.objects.of(self.user(name)).open().exists() or name in self.sitters()
+        self.teach("delete", f"members/{self.user(name).pk}/", [name] if is_at_work else ())
 
     @rule(name=anyone, accepts=st.booleans())
     def invites_again(self, name, accepts):
@@ -262,7 +292,7 @@ class WholeTerm(RuleBasedStateMachine):
             self.check_change(name, reports[name])
         for name in set(NAMES) - rows.keys():
             assert not self.is_member(name)
-            assert not any(self.seen[name].percents)
+            assert self.seen[name].total is None or name in self.may_change
             del self.seen[name]
         self.may_change = set()
 
@@ -302,6 +332,10 @@ class WholeTerm(RuleBasedStateMachine):
         )
         if events:
             assert events.first().data["total"] == now.total
+        if not is_screened and told.filter(event=Event.SCREENING_ENDED):
+            # Nobody is left waiting for a score that is not coming.
+            last = told.filter(event__in=[Event.GRADE_CHANGED, Event.SCREENING_ENDED]).first()
+            assert set(last.data["pending"]) <= set(report["pending"])
         if was is None:
             return
         if (was.total, was.percents) != (now.total, now.percents):
