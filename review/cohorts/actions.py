@@ -50,21 +50,26 @@ class WouldEndExamsError(ConflictError):
 @contextmanager
 def changing_terms(whose: Cohort | Membership, by: User, *, may_end_exams: bool = False) -> Iterator[None]:
     """Around any change to a cohort or to a member's allowances. Running exams and grades then follow it."""
-    if isinstance(whose, Cohort):
-        cohort, cause = whose, Cause(whose.pk, None, "The cohort's rules or schedule were changed.", by.pk)
-    else:
-        cohort = whose.cohort
-        cause = Cause(cohort.pk, whose.user_id, "Their allowances were changed.", by.pk)
-    stored_zone = Cohort.objects.filter(pk=cohort.pk).values_list("time_zone", flat=True)
-    with changing_grades(cause):
-        old_zone = stored_zone.get()
+    cohort, user_id = (whose, None) if isinstance(whose, Cohort) else (whose.cohort, whose.user_id)
+    stored = Cohort.objects.filter(pk=cohort.pk).only("time_zone", "archived_at")
+    with changing_grades():
+        old = stored.get()
         yield
-        if (new_zone := stored_zone.get()) != old_zone:
-            _move_to_zone(cohort, ZoneInfo(old_zone), ZoneInfo(new_zone))
-        update_credit(cohort)
-        note_resumed_sittings(cohort)
-        if (ended := move_deadlines(cohort)) and not may_end_exams:
-            raise WouldEndExamsError(ended)
+        new = stored.get()
+        reason = "Their allowances were changed." if user_id else _what_happened(old, new)
+        with changing_grades(Cause(cohort.pk, user_id, reason, by.pk)):
+            if new.time_zone != old.time_zone:
+                _move_to_zone(cohort, old.zone, new.zone)
+            update_credit(cohort)
+            note_resumed_sittings(cohort)
+            if (ended := move_deadlines(cohort)) and not may_end_exams:
+                raise WouldEndExamsError(ended)
+
+
+def _what_happened(old: Cohort, new: Cohort) -> str:
+    if old.is_archived and not new.is_archived:
+        return "The cohort was opened again, so the dates that have passed now count."
+    return "The cohort's rules or schedule were changed."
 
 
 def _move_to_zone(cohort: Cohort, old: ZoneInfo, new: ZoneInfo) -> None:

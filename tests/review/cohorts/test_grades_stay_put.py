@@ -65,7 +65,9 @@ def test_time_stops_in_an_archived_cohort_and_goes_on_if_it_is_opened_again(term
     term.set_rules(is_archived=True)
     assert term.row(ada)["total"] == 50
     term.set_rules(is_archived=False)
-    assert (term.row(ada)["total"], last_line(term, ada)[0]) == (25, "reviewer")
+    who, _, _, why = last_line(term, ada)
+    assert (term.row(ada)["total"], who) == (25, "reviewer")
+    assert why == "The cohort was opened again, so the dates that have passed now count."
 
 
 def test_a_removed_member_keeps_what_their_extension_gave_them(term, ada, on_day):
