@@ -1,8 +1,10 @@
 """Asks the rule for access. Pages, the API, actions, mail and the data export all come here."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
+from uuid import UUID
 
 from accounts.access_rule import (
     Lock,
@@ -19,21 +21,22 @@ from accounts.access_rule import (
     locks_on_problem,
 )
 from accounts.curriculum import (
+    code_in,
     definition_of,
     find_module,
+    is_a_paper,
     items_for,
     items_with,
-    labs_for,
     modules_for,
     name_of,
     offers,
     practised_in,
     problems_for,
-    source_ids_of,
 )
-from accounts.models import Cohort, GradedItem, GradedWork, ItemType, Membership, User
+from accounts.models import PAPER_ID, Cohort, GradedItem, GradedWork, ItemType, Membership, User
 from accounts.schedule import Schedule
 from accounts.terms import Terms
+from grader.questions.content import module_id_of
 from jobs.arrivals import arrival_time
 
 
@@ -54,14 +57,11 @@ class Access:
 
     def locks_on(self, item: GradedItem, cohort: Cohort, tries: Tries | None = None) -> Locks:
         module = find_module(item.id) if item.type == ItemType.EXAM else None
-        subject = Subject(
-            item,
-            name_of(item),
-            cohort,
-            offers(cohort, item),
-            not module or module.has_exam,
-            source_ids_of(item, cohort),
-        )
+        subject = Subject(item, name_of(item), cohort, offers(cohort, item), not module or module.has_exam)
+        if is_a_paper(item):
+            subject = replace(
+                subject, source_ids=frozenset(cohort.paper_source_ids), asked_ids=self._asked_in(cohort)
+            )
         return locks_on(subject, self._person, tries)
 
     def locks_on_module(self, module_id: str) -> Locks:
@@ -140,10 +140,26 @@ class Access:
             screenings=[each for each in screenings if each],
             exams=[
                 RunningExam(
-                    each.cohort, each.module_id, each.deadline_at, source_ids_of(each.item, each.cohort)
+                    each.cohort,
+                    each.module_id,
+                    each.deadline_at,
+                    self._asked_in(each.cohort, each.pk) if is_a_paper(each.item) else frozenset(),
                 )
                 for each in attempts
             ],
+        )
+
+    @cached_property
+    def _paper_questions(self) -> list[tuple[int, UUID, str]]:
+        attempts = self.user.attempts.filter(module_id=PAPER_ID)
+        return list(attempts.values_list("cohort", "pk", "questions__content_id"))
+
+    def _asked_in(self, cohort: Cohort, attempt_id: UUID | None = None) -> frozenset[str]:
+        """The modules that their attempts at its paper came from, however it has been rebuilt since."""
+        return frozenset(
+            module_id_of(content_id)
+            for cohort_id, pk, content_id in self._paper_questions
+            if cohort_id == cohort.pk and attempt_id in (None, pk)
         )
 
     def _screening(self, membership: Membership) -> Screening | None:
@@ -153,13 +169,14 @@ class Access:
         if not ends:
             return None
         modules = [each for offered in modules_for(cohort) for each in offered.sources or [offered]]
-        labs = [GradedItem.lab(name) for module in modules for name in module.labs]
-        problems = frozenset(name for lab in labs_for(cohort) for name in (lab.id, *lab.problems))
-        # Any other lab with one of its problems would check a solution for free.
-        sharing = [item for name in problems for item in items_with(name)]
+        if cohort.paper:
+            modules += filter(None, map(find_module, self._asked_in(cohort) - {each.id for each in modules}))
+        problems = code_in(modules)
+        # Any lab with one of its problems would check a solution for free.
+        labs = [item for name in problems for item in items_with(name)]
         return Screening(
             cohort,
-            items=frozenset([*labs, *sharing, *(GradedItem.exam(module.id) for module in modules)]),
+            items=frozenset([*labs, *(GradedItem.exam(module.id) for module in modules)]),
             figures=frozenset(name for module in modules for each in module.lessons for name in each.figures),
             ends_at=None if None in ends else max(filter(None, ends)),
             problems=problems,

@@ -66,7 +66,7 @@ class Locks:
     # A reviewer's comments, replies and reasons, and the rubric that they ticked. Any may quote a key.
     remarks: Lock = OPEN
 
-    # These are for a module, which its exam stands for even if it has none.
+    # These are for a module. Ask for them by its exam's item, even if it has no exam.
     lessons: Lock = OPEN
     # By name, those that are hidden although its lessons may be open.
     figures: Mapping[str, Lock] = field(default_factory=dict)
@@ -115,7 +115,7 @@ class RunningExam:
     cohort: Cohort
     module_id: str
     deadline_at: datetime | None
-    # For a paper, the modules that it is drawn from.
+    # For a paper, the modules that this attempt's questions came from.
     source_ids: frozenset[str] = frozenset()
 
     @property
@@ -152,13 +152,19 @@ class Subject:
     is_offered: bool = True
     # False for a module of lessons alone.
     is_graded: bool = True
-    # For a paper, the modules that it is drawn from.
+    # For a paper, the modules that it is drawn from now, and those that the person's attempts came from.
     source_ids: frozenset[str] = frozenset()
+    asked_ids: frozenset[str] = frozenset()
+
+    @property
+    def items_to_start(self) -> set[GradedItem]:
+        """Those whose questions a new try would ask."""
+        return set(map(GradedItem.exam, self.source_ids)) or {self.item}
 
     @property
     def items(self) -> set[GradedItem]:
         """Those whose keys it shares."""
-        return set(map(GradedItem.exam, self.source_ids)) or {self.item}
+        return self.items_to_start | set(map(GradedItem.exam, self.asked_ids))
 
 
 @dataclass(frozen=True)
@@ -229,12 +235,13 @@ def locks_on_problem(subject: ProblemSubject, person: Person) -> ProblemLocks:
 
 def _by_a_screening(subject: ProblemSubject, person: Person) -> Lock:
     testing_it = [each for each in person.screenings_last_first if subject.id in each.problems]
-    if any(each.cohort == subject.cohort for each in testing_it):
+    elsewhere = [each for each in testing_it if each.cohort != subject.cohort]
+    if subject.offers_here and elsewhere != testing_it:
         return OPEN
     exams = [
         each for each in person.screening_exams if each.cohort != subject.cohort or not subject.offers_here
     ]
-    until = _until_ended(testing_it) or _until_submitted(exams)
+    until = _until_ended(elsewhere) or _until_submitted(exams)
     return _lock("This problem is closed to you", until)
 
 
@@ -250,7 +257,7 @@ def _before_the_sitting(subject: ProblemSubject) -> Lock:
 
 
 def _on_editing(subject: ProblemSubject, now: datetime, reading: Lock) -> Lock:
-    """A sitting's draft is handed in, so nothing else may refuse its last save, and none may follow that."""
+    """A sitting's draft is handed in when time is up, so it can be saved until then and never after."""
     every_terms = [each.tries.terms for each in subject.offers_here]
     ends = [terms.sitting_ends_at and terms.closes_at for terms in every_terms]
     if not (ends and all(ends)):
@@ -303,7 +310,8 @@ def locks_on(subject: Subject, person: Person, tries: Tries | None = None) -> Lo
     screened = _until_ended(elsewhere) or _until_submitted(person.screening_exams)
 
     # Two screenings of one module would otherwise each shut the person out of the other.
-    work = _lock("This is closed to you", "" if here else _until_ended(elsewhere))
+    in_the_way = [] if here else [each for each in others if subject.items_to_start & each.items]
+    work = _lock("This is closed to you", _until_ended(in_the_way))
     work = work or _on_work(subject, person.now, tries)
 
     if subject.item.type == ItemType.LAB:

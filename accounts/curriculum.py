@@ -34,7 +34,7 @@ def loaded(revision_id: UUID) -> LoadedModule:
     """A revision never changes, so no process need be told to forget one."""
     revision = Revision.objects.select_related("module").get(pk=revision_id)
     found = load_files(revision.read(), revision.module.slug)
-    # It meant the built-in lab, and must not offer a private one that hides it.
+    # Where an operator's private lab has replaced the built-in one, a teacher's module gets no lab.
     if found.module.lab and labs()[found.module.lab].folder:
         return replace(found, module=replace(found.module, lab=None))
     return found
@@ -92,7 +92,7 @@ def _authored_in(cohort: Cohort, among: list[str]) -> list[LoadedModule]:
 
 
 def paper_for(cohort: Cohort) -> Module | None:
-    """Whether or not the cohort offers it. As with a built-in module, a private one of its id hides it."""
+    """Even if the cohort has unticked it. There is none if the site has a module with the paper's id."""
     if not cohort.paper or PAPER_ID in bank().modules:
         return None
     ids = cohort.paper_source_ids
@@ -102,11 +102,6 @@ def paper_for(cohort: Cohort) -> Module | None:
 
 def is_a_paper(item: GradedItem) -> bool:
     return item == GradedItem.exam(PAPER_ID) and PAPER_ID not in bank().modules
-
-
-def source_ids_of(item: GradedItem, cohort: Cohort) -> frozenset[str]:
-    """The modules that a paper is drawn from. Anything else has none."""
-    return frozenset(cohort.paper_source_ids if is_a_paper(item) else ())
 
 
 def suits_a_sitting(item: GradedItem) -> bool:
@@ -174,6 +169,12 @@ def items_with(problem_id: str) -> list[GradedItem]:
     """Wherever on the site a problem can be handed in: by itself, and in each lab that lists it."""
     listing = [lab.id for lab in labs().values() if problem_id in lab.problems]
     return [GradedItem.lab(each) for each in dict.fromkeys([problem_id, *listing])]
+
+
+def code_in(modules: Iterable[Module]) -> frozenset[str]:
+    """The ids of their labs, of those labs' problems, and of the problems that follow their lessons."""
+    ids = {name for module in modules for name in (*module.labs, *module.practice_problems)}
+    return frozenset(ids.union(*(lab.problems for lab in labs().values() if lab.id in ids)))
 
 
 def practised_in(cohort: Cohort) -> set[str]:

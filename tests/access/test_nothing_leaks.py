@@ -248,6 +248,19 @@ def test_in_a_screening_nothing_of_earlier_work_is_found_from_either_cohort(cour
     assert found() == {}
 
 
+def test_a_paper_that_was_rebuilt_is_locked_by_what_it_asked_and_can_be_sat_again(reviewer, found):
+    course = Term.begin(reviewer, module_ids=["m1"])
+    course.api.ok("put", course.path("paper/"), places=["marked.count"])
+    api = Api(enrolled(course))
+    api.ok("post", f"attempts/{api.ok('post', 'modules/paper/attempts/')['id']}/submit/")
+    course.api.ok("put", course.path("paper/"), places=["m1.ridge-point"])
+    assert {"key", "solution"} <= set(found())
+    screen(course, ["marked"])
+    api.ok("patch", "me/", cohort=course.pk)
+    assert found() == {}
+    api.ok("post", "modules/paper/attempts/")
+
+
 def test_a_screenings_exam_closes_every_other_module_until_it_is_submitted(course, ada, found):
     screen(course, ["m2"])
     exam = open_attempt(fresh(ada), "m2")

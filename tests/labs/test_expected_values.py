@@ -7,8 +7,9 @@ from labs.models import Drawing
 from tests.assess.helpers import set_rules
 from tests.labs.helpers import graded
 from tests.review.marking.helpers import reported
-from tests.synthetic.bundles import synthetic_m0
+from tests.synthetic.bundles import synthetic_m0, synthetic_m1
 from tests.synthetic.decoders import synthetic_m2
+from tests.term import Term
 
 
 @pytest.mark.parametrize("shown", [True, False])
@@ -61,3 +62,11 @@ def test_a_right_caches_measured_size_is_hidden_as_it_is_what_must_be_predicted(
 
     assert sizes_shown_to(reviewer)
     assert not sizes_shown_to(candidate)
+
+
+def test_a_figure_that_a_screening_hides_gives_that_as_the_reason(candidate, reviewer, signed_in):
+    set_rules(candidate, shows_expected_values=True)
+    submission = graded(candidate, synthetic_m1(), "m1")
+    Term.begin(reviewer, "screening", module_ids=["m1"]).enrol(candidate.username)
+    page = signed_in(candidate).get(submission.get_absolute_url()).text
+    assert "are left out. Expected values are hidden until your screening" in page

@@ -87,6 +87,43 @@ def test_a_courses_open_paper_closes_the_practice_of_its_modules(at, reviewer, s
         409,
     ]
     assert [ben.browser.get(each).status_code for each in ("/", "/modules/paper/")] == [200, 200]
+    build(course, places=["m1.ridge-point"])
+    assert [ben.api.send("get", f"modules/{each}/practice/").status_code for each in ("m1", "m2")] == [
+        200,
+        409,
+    ]
+
+
+def test_a_screening_goes_on_locking_what_was_asked_before_its_paper_was_rebuilt(screening, ada, candidate):
+    build(screening, places=["m2.kv-cache-size"])
+    ada.api.ok("post", "modules/paper/attempts/")
+    build(screening, places=["m1.ridge-point"])
+    ada.api.ok("patch", "me/", cohort=candidate.cohort_id)
+    assert ada.api.send("post", "modules/m2/attempts/").status_code == 403
+
+
+@pytest.mark.parametrize(
+    ("module_ids", "closed"), [(["paper"], {"softmax"}), (["paper", "m4"], {"softmax", "matmul"})]
+)
+def test_a_screening_locks_the_problems_of_its_modules_labs_and_lessons(
+    screening, ada, candidate, module_ids, closed
+):
+    """LAB-M3 has `softmax`, and the paper asks of M3. M4's lessons list `matmul` too."""
+    screening.set_rules(module_ids=module_ids)
+    ada.api.ok("patch", "me/", cohort=candidate.cohort_id)
+    for name in ("softmax", "matmul", "sample_token"):
+        replies = (
+            ada.api.send("get", f"problems/{name}/"),
+            ada.api.send("post", f"problems/{name}/runs/", code="1"),
+        )
+        assert [each.status_code for each in replies] == ([403, 403] if name in closed else [200, 202])
+
+
+def test_one_with_practice_closes_those_problems_only_while_its_paper_is_open(screening, ada):
+    screening.set_rules(allows_practice=True)
+    assert ada.api.send("get", "problems/softmax/").status_code == 200
+    ada.api.ok("post", "modules/paper/attempts/")
+    assert ada.api.send("get", "problems/softmax/").status_code == 403
 
 
 def test_statistics_topics_and_fault_reports_know_its_questions(screening, ada, signed_in):
