@@ -32,7 +32,7 @@ def why_not_attached(sitting: Sitting) -> str:
     membership, cohort = sitting.membership, sitting.cohort
     if not cohort.is_screening or membership.ai_policy != AiPolicy.WITH_CONVERSATION:
         return f"{cohort} does not ask for a conversation."
-    if (cohort.is_archived and not sitting.began_at) or not membership.is_current:
+    if not membership.is_current:
         return f"{cohort} takes no more work from you."
     if not membership.briefed_at:
         return "Start the work first. You can attach a conversation from then on."

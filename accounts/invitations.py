@@ -6,6 +6,7 @@ from datetime import datetime
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import F, Q
 from django.utils import timezone
 
 from accounts.models import Cohort, Invitation
@@ -74,9 +75,14 @@ def withdraw_invitation(invitation: Invitation) -> None:
 
 
 def _list_members(cohort: Cohort, invitees: dict[str, Invitee]) -> None:
-    """Whoever came by the shared link gets a roster entry, once they have an id or need a new link."""
+    """Whoever came by the shared link gets a roster entry, once they have an id or need a new link.
+
+    A removed member must have confirmed the address, since the link may be meant for its real owner.
+    """
     unlisted = invitees.keys() - set(cohort.invitations.values_list("email", flat=True))
-    members = {each.user.email.lower(): each for each in cohort.memberships.select_related("user")}
+    is_confirmed = Q(user__emailaddress__verified=True, user__emailaddress__email__iexact=F("user__email"))
+    known = cohort.memberships.filter(Q(ended_at=None) | is_confirmed).select_related("user")
+    members = {each.user.email.lower(): each for each in known}
     Invitation.objects.bulk_create(
         Invitation(
             cohort=cohort, accepted_by=member.user, accepted_at=member.joined_at, **asdict(invitees[email])

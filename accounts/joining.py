@@ -13,6 +13,7 @@ from django.utils import timezone
 from accounts.grade_causes import Cause, changing_grades
 from accounts.models import Cohort, Invitation, Joining, Membership, User
 from accounts.refusals import RefusalError
+from accounts.sitting import note_resumed_sittings
 
 # Each is sent with `membership`, inside the transaction that begins or ends it.
 member_joined = Signal()
@@ -86,16 +87,17 @@ def admit(user: User, cohort: Cohort, invited_at: datetime | None = None) -> Non
     if cohort.memberships.current().filter(user=user).exists():
         return
     with changing_grades(Cause(cohort.pk, user.pk, "They joined the cohort.")):
-        # A change of its terms that is under way would otherwise miss them, and they it.
+        # Waits for any change of the cohort's terms, so that their standing follows the new ones.
         cohort.lock()
         membership, is_new = cohort.memberships.get_or_create(user=user, defaults={"invited_at": invited_at})
         if membership.is_current and not is_new:
             return
         if not is_new:
-            membership.ended_at = membership.code_collected_at = None
+            membership.ended_at = None
             if invited_at:
                 membership.invited_at, membership.finished_at = invited_at, None
             membership.save()
+            note_resumed_sittings(cohort)
         claim_roster_entry(membership)
         member_joined.send(Membership, membership=membership)
 

@@ -20,13 +20,15 @@ def full_name(prefix: str = "") -> Trim:
 def roster_entry(cohort: Any, user: str) -> dict[str, Coalesce]:
     """Annotations for `User.display_name`, `display_email` and `external_id`.
 
-    `user` is the outer query's way to the person.
+    `user` is the outer query's way to the person. If they were invited at several addresses, each detail
+    comes from the newest invitation that gives it.
     """
     accepted = Invitation.objects.filter(cohort=cohort, accepted_by=OuterRef(user)).order_by("-accepted_at")
+    named, numbered = accepted.exclude(first_name="", last_name=""), accepted.exclude(external_id="")
     return {
-        "roster_name": Coalesce(Subquery(accepted.values(name=full_name())[:1]), EMPTY),
+        "roster_name": Coalesce(Subquery(named.values(name=full_name())[:1]), EMPTY),
         "roster_email": Coalesce(Subquery(accepted.values("email")[:1]), EMPTY, output_field=CharField()),
-        "external_id": Coalesce(Subquery(accepted.values("external_id")[:1]), EMPTY),
+        "external_id": Coalesce(Subquery(numbered.values("external_id")[:1]), EMPTY),
     }
 
 

@@ -31,7 +31,7 @@ def site_runs_code() -> bool:
 
 
 class Sitting:
-    """It is false for someone who has none, and can still say what they were told."""
+    """False for a member who has no sitting. What is about their whole screening still works then."""
 
     def __init__(self, membership: Membership, schedule: Schedule | None = None) -> None:
         self.membership, self.cohort = membership, membership.cohort
@@ -83,7 +83,9 @@ class Sitting:
     @property
     def closes_at(self) -> datetime | None:
         """When the last of its parts does. Until it begins, that is the end of their window."""
-        return _last_close(self.parts) if self.parts else self.membership.sitting_ends_at
+        if not self.parts:
+            return self.membership.sitting_ends_at
+        return _latest([terms.closes_at for terms in self.parts.values()])
 
     @property
     def ends_at(self) -> datetime | None:
@@ -93,7 +95,7 @@ class Sitting:
 
     @property
     def screening_ends_at(self) -> datetime | None:
-        return _last_close(self._every_terms)
+        return _latest([terms.takes_work_until for terms in self._every_terms.values()])
 
     @property
     def is_running(self) -> bool:
@@ -132,8 +134,8 @@ class Sitting:
         return min(locks, key=bool, default=Lock())
 
 
-def _last_close(every_terms: dict[GradedItem, Terms]) -> datetime | None:
-    ends = [terms.closes_at for terms in every_terms.values()]
+def _latest(ends: list[datetime | None]) -> datetime | None:
+    """None stands for never."""
     return None if None in ends else max(filter(None, ends), default=None)
 
 
@@ -187,7 +189,7 @@ def lengthen_sittings(running_at: datetime, by: timedelta) -> list[Membership]:
 
 
 def note_resumed_sittings(cohort: Cohort) -> None:
-    """Extra time may set an ended sitting going again, and its code must then be collected again."""
+    """Extra time or coming back may set an ended sitting going, and its code is then collected again."""
     collected = list(cohort.memberships.current().exclude(code_collected_at=None))
     if collected:
         resumed = [each.membership.pk for each in sittings_in(cohort, collected) if each.is_running]

@@ -138,6 +138,10 @@ class Terms:
         ends = [period.ends_at for period in self.late_periods if period.credit_percent]
         return ends[-1] if ends else self.due_at
 
+    @property
+    def takes_work_until(self) -> datetime | None:
+        return _earliest(self.closes_at, self.archived_at)
+
     def is_screened_at(self, moment: datetime) -> bool:
         """Whether this exam or lab keeps its member's screening going."""
         membership = self.membership

@@ -30,15 +30,19 @@ def adjust_grade(adjustment: Adjustment, seen: Seen = UNCHECKED) -> Adjustment:
         last = Adjustment.objects.filter(cohort=cohort, candidate=candidate, **item.columns).last()
         if last is None and item not in items_for(cohort):
             raise RefusalError(f"{cohort} has no such exam or lab.")
-        if last and (last.in_words, last.reason) == (adjustment.in_words, adjustment.reason):
+        adjustment.pass_mark = Schedule(cohort, []).terms(candidate.pk, item).pass_mark
+        if last and _gist(last) == _gist(adjustment):
             return last
         check_seen(seen, newest_adjustment_id(cohort, candidate), "A grade of theirs was adjusted")
         if adjustment.is_withdrawal and (last is None or last.is_withdrawal):
             raise RefusalError("That grade has no adjustment to withdraw. Give a score, or excuse them.")
-        adjustment.pass_mark = Schedule(cohort, []).terms(candidate.pk, item).pass_mark
         adjustment.save()
         _tell_the_candidate(adjustment)
     return adjustment
+
+
+def _gist(adjustment: Adjustment) -> object:
+    return adjustment.in_words, adjustment.reason, adjustment.result
 
 
 def _tell_the_candidate(adjustment: Adjustment) -> None:

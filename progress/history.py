@@ -18,7 +18,8 @@ def history_of(
     """A due date that passed before it could be stored gets its own time, and the totals of that time."""
     by_moment = defaultdict(list)
     for old, new in changes:
-        by_moment[_missed_at(before, old, new, now)].append((old, new))
+        if old.as_announced != new.as_announced:
+            by_moment[_missed_at(before, old, new, now)].append((old, new))
     grades = {each.item: each for each in before.grades}
     for missed_at in sorted(by_moment, key=lambda each: (each is None, each)):
         old_total = total_of(grades.values())
@@ -40,7 +41,7 @@ def history_of(
 
 
 def _missed_at(before: Standing, old: Grade, new: Grade, now: datetime) -> datetime | None:
-    """None unless it is the clock that made it a zero."""
+    """The due date that turned this grade into a zero, or None if something else changed it."""
     if _is_newly_missed(old, new) and before.changes_at and before.changes_at <= now:
         return max(before.changes_at, new.terms.due_at or before.changes_at)
     return None

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.curriculum import items_for
@@ -40,9 +41,9 @@ def standing_of(cohort: Cohort, user_id: int) -> Standing:
     return standings_of(cohort, [user_id])[user_id]
 
 
-def overtaken_standings(cohort: Cohort) -> dict[int, Standing]:
+def overtaken_standings(cohort: Cohort, members: QuerySet[Membership]) -> dict[int, Standing]:
     """As they are now, for the members whose stored ones a due date has passed. Usually there are none."""
-    overtaken = cohort.memberships.filter(standing__changes_at__lte=timezone.now())
+    overtaken = members.filter(standing__changes_at__lte=timezone.now())
     user_ids = list(overtaken.values_list("user", flat=True))
     return standings_of(cohort, user_ids) if user_ids else {}
 

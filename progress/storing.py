@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import datetime
 from itertools import chain
 from typing import Any
 
@@ -17,7 +19,7 @@ from accounts.models import Cohort, Membership
 from progress.history import history_of
 from progress.models import Grade, GradeState, ScoreChange, Standing
 from progress.rule import standing_at
-from progress.standings import records, stored_standings
+from progress.standings import overtaken_standings, records, stored_standings
 
 # Sent with `cohort` and `changes`, a list of `Change`, inside the transaction that stores them. What a
 # receiver stores is committed with the standings or not at all, so no event can be lost.
@@ -83,6 +85,26 @@ def store_what_content_has_changed() -> None:
             _store(batch, {None: Cause(cohort.pk, reason=NEW_CONTENT)}, is_first_news=False)
 
 
+@contextmanager
+def storing_passed_dates_first(cohort: Cohort, members: QuerySet[Membership]) -> Iterator[None]:
+    """Around a change of terms, inside `changing_grades`. `cohort` is as it was before that change.
+
+    What a due date did under the old terms gets its own line and event, even if the scheduler is behind.
+    It is written only at the end, because standings are the last rows to be locked.
+    """
+    now, overtaken = timezone.now(), overtaken_standings(cohort, members)
+    yield
+    for ids in _batches(members) if overtaken else ():
+        _lock_standings(ids)
+        changes = [
+            Change(stored, overtaken[user_id])
+            for user_id, stored in stored_standings(list(members.filter(pk__in=ids))).items()
+            if user_id in overtaken and stored.changes_at and stored.changes_at <= now
+        ]
+        _write(changes)
+        _announce(cohort, changes, {}, now)
+
+
 def _batches(memberships: QuerySet[Membership]) -> Iterator[list[int]]:
     """Each is of one cohort. They come in one order, so that two who lock them cannot deadlock."""
     by_cohort = defaultdict(list)
@@ -107,7 +129,11 @@ def _store(ids: list[int], causes: Mapping[int | None, Cause], *, is_first_news:
     )
     changes = [each for each in worked_out if _columns_of(each.old) != _columns_of(each.new)]
     _write(changes)
-    if news := [each for each in changes if is_first_news or each.new.pk in had_one]:
+    _announce(cohort, [each for each in changes if is_first_news or each.new.pk in had_one], causes, now)
+
+
+def _announce(cohort: Cohort, news: list[Change], causes: Mapping[int | None, Cause], now: datetime) -> None:
+    if news:
         lines = (history_of(each.old, each.grades, _cause_of(each, causes), now) for each in news)
         ScoreChange.objects.bulk_create(chain.from_iterable(lines))
         standings_changed.send(Standing, cohort=cohort, changes=news)

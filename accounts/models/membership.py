@@ -123,6 +123,8 @@ class Membership(models.Model):
 
     def let_go_on(self) -> None:
         """Undoes the end of their screening, unsaved. If their clock has run out, they start a new one."""
+        if self.cohort.is_archived:
+            raise ConflictError(f"{self.cohort} is archived, so they cannot go on. Open it again first.")
         if self.is_out_of_time:
             if not self.code_collected_at:
                 raise ConflictError("Their code is still being handed in. Try again in a few seconds.")

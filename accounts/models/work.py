@@ -58,7 +58,7 @@ class Work(models.Model):
         if self.cohort.hides_names:
             return HIDDEN_NAME
         entries = Invitation.objects.filter(cohort=self.cohort_id, accepted_by=self.candidate_id)
-        entry = entries.order_by("accepted_at").last()
+        entry = entries.exclude(first_name="", last_name="").order_by("accepted_at").last()
         return (entry and entry.name) or self.candidate.get_full_name() or self.candidate.username
 
     def username_for(self, reader: User) -> str:

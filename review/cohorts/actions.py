@@ -33,6 +33,7 @@ from accounts.stale_forms import Seen, check_seen
 from assess.actions import move_deadlines
 from assess.models import RubricChange
 from progress.lateness import update_credit
+from progress.storing import storing_passed_dates_first
 
 # Ten years either way, which keeps every date far from the calendar's ends.
 MAX_SHIFT_DAYS = 3660
@@ -51,11 +52,12 @@ class WouldEndExamsError(ConflictError):
 def changing_terms(whose: Cohort | Membership, by: User, *, may_end_exams: bool = False) -> Iterator[None]:
     """Around any change to a cohort or to a member's allowances. Running exams and grades then follow it."""
     cohort, user_id = (whose, None) if isinstance(whose, Cohort) else (whose.cohort, whose.user_id)
-    stored = Cohort.objects.filter(pk=cohort.pk).only("time_zone", "archived_at")
-    with changing_grades():
-        old = stored.get()
+    # `whose` may already hold a form's unsaved values.
+    old = Cohort.objects.get(pk=cohort.pk)
+    members = old.memberships.filter(user=user_id) if user_id else old.memberships.all()
+    with changing_grades(), storing_passed_dates_first(old, members):
         yield
-        new = stored.get()
+        new = Cohort.objects.get(pk=cohort.pk)
         reason = "Their allowances were changed." if user_id else _what_happened(old, new)
         with changing_grades(Cause(cohort.pk, user_id, reason, by.pk)):
             if new.time_zone != old.time_zone:

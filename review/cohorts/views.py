@@ -185,5 +185,6 @@ def _membership_to_change(reviewer: User, pk: int, member_pk: int) -> Membership
     membership = get_object_or_404(others, pk=member_pk)
     membership.user = ever_in(membership.cohort).get(pk=membership.user_id)
     if not membership.is_current:
-        raise ConflictError(f"{membership.user.display_name} has been removed. Invite them again first.")
+        name = membership.user.display_name
+        raise ConflictError(f"{name} has been removed already. To bring them back, invite them again.")
     return membership

@@ -89,7 +89,7 @@ def by_score(cohort: Cohort, members: QuerySet[User], column: str, highest_first
 def _scores_yet_to_be_stored(cohort: Cohort, column: str) -> list[When]:
     """The rows show these, so the order must too, even while the scheduler is stopped."""
     by_value = defaultdict(list)
-    for user_id, standing in overtaken_standings(cohort).items():
+    for user_id, standing in overtaken_standings(cohort, cohort.memberships.all()).items():
         grade = standing.of(GradedItem.exam(column)) or Grade()
         by_value[standing.total if column == TOTAL else grade.percent_so_far].append(user_id)
     return [When(pk__in=ids, then=Value(value, FloatField())) for value, ids in by_value.items()]

@@ -49,7 +49,8 @@ def propose_pass_mark(work: Attempt | Submission | Adjustment) -> Proposal:
 
 def _result(work: Attempt | Submission | Adjustment) -> str:
     if not isinstance(work, Submission):
-        return f"{work.percent}%, {work.result.label.lower()}" if work.result else "In progress"
+        how = "Adjusted to " if isinstance(work, Adjustment) else ""
+        return f"{how}{work.percent}%, {work.result.label.lower()}" if work.result else "In progress"
     if work.final_percent is None:
         return "No score yet"
     return (

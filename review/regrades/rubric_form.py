@@ -43,6 +43,7 @@ class RubricForm(CurrentViewForm, ReasonForm):
 
     def prepare_fields(self) -> None:
         for number, point in enumerate((*self.part.rubric, NEW), start=1):
+            name = "the new point" if point is NEW else f"point {number}"
             self.fields[f"text-{point.id}"] = forms.CharField(
                 label="A new point" if point is NEW else f"Point {number}",
                 initial=point.text,
@@ -52,10 +53,10 @@ class RubricForm(CurrentViewForm, ReasonForm):
                 help_text="Its numbers vary by attempt, until you reword it." if point.template else "",
             )
             self.fields[f"weight-{point.id}"] = forms.IntegerField(
-                label="Weight", initial=point.weight, min_value=0, max_value=MAX_WEIGHT
+                label=f"Weight of {name}", initial=point.weight, min_value=0, max_value=MAX_WEIGHT
             )
             self.fields[f"required-{point.id}"] = forms.BooleanField(
-                label="Needed for over half", initial=point.is_required, required=False
+                label=f"Over half needs {name}", initial=point.is_required, required=False
             )
 
     def rows(self) -> list[list[forms.BoundField]]:

@@ -15,6 +15,7 @@ from jobs.logs import about
 from jobs.queues import wake
 from labs.actions.regrading import StillCheckingError, UncheckableError
 from labs.models import Submission
+from progress.models import Grade
 from review.regrades.models import Effect, Regrade, RegradeRow, Stage
 from review.regrades.pass_marks import propose_pass_mark
 from review.regrades.proposals import Proposal, propose_for_attempt, propose_for_submission
@@ -69,6 +70,8 @@ def _work_on(regrade: Regrade, row: RegradeRow) -> None:
 
 def _propose(regrade: Regrade, row: RegradeRow) -> Proposal:
     if row.adjustment:
+        if not Grade.objects.filter(adjustment=row.adjustment).exists():
+            raise ConflictError(OVERTAKEN)
         return propose_pass_mark(row.adjustment)
     work = (
         Attempt.objects.get(pk=row.attempt_id)

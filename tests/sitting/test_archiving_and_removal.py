@@ -65,6 +65,49 @@ def test_removal_is_announced_with_the_code_that_is_to_come_and_costs_no_zero(sc
     assert set(screening.scores(ada.user).values()) == {("not_due", None)}
 
 
+def test_nobody_is_let_go_on_in_an_archived_cohort(screening, ada, at):
+    screening.set_rules(is_archived=True)
+    at(minutes=91)
+    collect_ended_sittings()
+    refusal = screening.api.send("patch", screening.path(f"members/{ada.user.pk}/"), goes_on=True)
+    assert (refusal.status_code, screening.row(ada.user)["total"]) == (409, 0)
+
+
+def test_coming_back_after_the_sitting_changes_and_announces_nothing(screening, ada, at):
+    at(minutes=91)
+    collect_ended_sittings()
+    screening.api.ok("delete", screening.path(f"members/{ada.user.pk}/"))
+    Delivery.objects.all().delete()
+    screening.enrol("ada")
+    assert set(screening.scores(ada.user).values()) == {("missed", 0)}
+    assert not Delivery.objects.exists()
+
+
+def test_what_is_written_after_coming_back_to_the_sitting_is_handed_in(screening, ada, at):
+    screening.api.ok("delete", screening.path(f"members/{ada.user.pk}/"))
+    at(minutes=11)
+    collect_ended_sittings()
+    screening.enrol("ada")
+    ada.write("written later")
+    at(minutes=91)
+    collect_ended_sittings()
+    assert ada.handed_in == ["written later"]
+
+
+def test_a_part_that_is_settled_as_it_stood_gets_an_event_and_no_line_in_the_history(screening, ada, at):
+    screening.set_rules(requires_sign_off=False)
+    ada.submit("right")
+    submission = Submission.objects.get()
+    submission.state, submission.next_try_at = "graded", None
+    add_report(submission, "passed")
+    at(minutes=91)
+    store_what_time_has_changed()
+    collect_ended_sittings()
+    history = screening.api.ok("get", screening.path(f"reports/{ada.user.pk}/"))["history"]
+    assert last_told() == ("grade.changed", 33.3, [])
+    assert "Problem scheduler" not in [line["subject"] for line in history]
+
+
 def test_the_last_version_to_be_graded_is_announced_though_it_raises_nothing(screening, ada, at):
     screening.set_rules(requires_sign_off=False)
     ada.run("right", scored(6))

@@ -83,8 +83,11 @@ def test_none_is_taken_under_another_policy(ada):
     assert attach(ada) == 409
 
 
-def test_an_archived_cohort_takes_one_only_for_a_sitting_that_had_begun(page, screening, ada):
-    screening.set_rules(is_archived=True)
+def test_an_archived_cohort_takes_one_until_its_sitting_is_over_whatever_else_is_due(
+    page, screening, ada, at
+):
+    screening.set_rules(module_ids=[*screening.cohort.module_ids, "m0"], is_archived=True)
+    at(minutes=119)
     assert attach(ada) == 201
-    ada.user.memberships.update(sitting_began_at=None)
+    at(minutes=121)
     assert attach(ada, "Another") == 409

@@ -112,6 +112,33 @@ def test_with_the_scheduler_stopped_each_line_of_the_history_has_the_totals_of_i
     ]
 
 
+@pytest.mark.parametrize(
+    ("change", "total"),
+    [
+        (lambda term, ada: term.schedule("lab", "m0", weight=3), 12.5),
+        (lambda term, ada: term.grant(ada, extended_due_at=day(9)), 50),
+    ],
+    ids=["weight", "extension"],
+)
+def test_so_a_change_to_the_very_item_that_was_missed_is_the_teachers(term, ada, on_day, change, total):
+    on_day(6)
+    Delivery.objects.all().delete()
+    change(term, ada)
+    lines = term.api.ok("get", term.path(f"reports/{ada.pk}/"))["history"][-2:]
+    assert [(each["who"], each["what"].split("The total ")[1]) for each in lines] == [
+        ("The schedule", "goes from 50.0% to 25.0%."),
+        ("reviewer", f"goes from 25.0% to {total:.1f}%."),
+    ]
+    assert [each.data["total"] for each in Delivery.objects.order_by("pk")] == [25, total]
+
+
+def test_and_so_is_a_due_date_that_they_move_into_the_past(term, ada, on_day):
+    term.schedule("lab", "m0", due_at=day(20))
+    on_day(6)
+    term.schedule("lab", "m0", due_at=day(4))
+    assert (term.row(ada)["total"], last_line(term, ada)[0]) == (25, "reviewer")
+
+
 @pytest.mark.parametrize("has_sat", [True, False])
 def test_an_adjusted_grade_agrees_with_itself_and_outlasts_its_module(term, desk, has_sat):
     ben = term.enrol("ben")
@@ -199,6 +226,29 @@ def test_so_has_one_who_had_come_by_the_shared_link(term, external_id):
     assert people(term) == [("Ben Okri", external_id, 80)]
     Api(ben).ok("post", f"join/{invitation['code']}/")
     assert (people(term), term.row(ben)["standing"]) == ([("Ben Okri", external_id, 80)], "member")
+
+
+def test_one_who_is_invited_again_at_another_address_keeps_their_name_and_number(term, ada):
+    change_address(ada, "ada@home.example")
+    term.api.ok("delete", term.path(f"members/{ada.pk}/"))
+    invitation = term.api.ok("post", term.path("invitations/"), email="ada@home.example")
+    assert people(term) == [("Ada King", "007", 50)]
+    Api(ada).ok("post", f"join/{invitation['code']}/")
+    assert (people(term), ada.attempts.get().candidate_name) == ([("Ada King", "007", 50)], "Ada King")
+
+
+def test_a_removed_member_who_never_confirmed_an_address_gets_nothing_of_its_owners(term):
+    eve = ensure_user("eve")
+    eve.email = "ben@example.org"
+    eve.save()
+    EmailAddress.objects.create(user=eve, email=eve.email, verified=False)
+    Api(eve).ok("post", f"join/{term.cohort.join_code}/")
+    adjust(term, eve, percent=10)
+    term.api.ok("delete", term.path(f"members/{eve.pk}/"))
+    invitation = term.invite("ben", name="Ben Okri", external_id="008")
+    Api(eve).ok("post", f"join/{term.cohort.join_code}/")
+    Api(ensure_user("b-o")).ok("post", f"join/{invitation['code']}/")
+    assert people(term) == [("Ben Okri", "008", None), ("", "", 10)]
 
 
 @pytest.mark.parametrize("is_confirmed_first", [True, False])

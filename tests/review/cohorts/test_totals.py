@@ -157,7 +157,7 @@ def test_it_reaches_an_adjusted_grade_in_the_same_way(term, ada, desk, reviewer)
     Tab(desk, f"/review/regrades/cohorts/{term.pk}/pass-marks/", "reason").send(reason="It was too easy.")
     regrade = worked(Regrade.objects.get())
     assert (list(regrade.rows.values_list("old", "new")), has_passed()) == (
-        [("60%, passed", "60%, not passed")],
+        [("Adjusted to 60%, passed", "Adjusted to 60%, not passed")],
         True,
     )
     assert f"/cohorts/{term.pk}/reports/{ada.pk}/" in desk.get(regrade.get_absolute_url()).text
@@ -173,6 +173,30 @@ def test_a_pass_mark_that_changed_again_after_the_preview_is_not_applied(term, a
     regrade = worked(Regrade.objects.get())
     term.set_rules(pass_mark=40)
     assert effects(applied(reviewer, regrade)) == ["overtaken"]
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize("later", [{"percent": 95}, {"percent": None}, {"is_excused": True}])
+def test_nor_is_it_applied_to_an_adjustment_that_was_replaced(term, ada, desk, reviewer, later):
+    path, item = term.path(f"reports/{ada.pk}/adjustments/"), {"type": "exam", "id": "sample"}
+    term.api.ok("post", path, percent=75, reason="Sat on paper.", **item)
+    term.set_rules(pass_mark=80)
+    desk.post(f"/review/regrades/cohorts/{term.pk}/pass-marks/", {"reason": "Why"})
+    regrade = worked(Regrade.objects.get())
+    term.api.ok("post", path, reason="On reflection.", **item, **later)
+    assert effects(applied(reviewer, regrade)) == ["overtaken"]
+    assert not ada.notices.filter(text__contains="not passed").exists()
+
+
+def test_the_report_gives_the_pass_mark_that_decided_an_adjustment(term, ada, desk):
+    sit(ada, **HALF)
+    for pass_mark, result in [(80, "not passed"), (60, "passed")]:
+        term.set_rules(pass_mark=pass_mark)
+        path = term.path(f"reports/{ada.pk}/adjustments/")
+        term.api.ok("post", path, type="exam", id="sample", percent=75, reason="Sat on paper.")
+        page = desk.get(f"/cohorts/{term.pk}/reports/{ada.pk}/").text
+        assert f"Adjusted to 75%, {result}" in page
+        assert f"The pass mark is {pass_mark}%." in page
 
 
 def test_an_adjustment_decides_the_result_too(term, ada, desk, signed_in):

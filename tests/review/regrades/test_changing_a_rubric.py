@@ -115,6 +115,7 @@ def test_a_stale_form_comes_back_with_both_changes(plans, form, reviewer):
     response = stale.send_and_stay(**AS_WRITTEN | {"text-sync": "My own words."}, reason="Why")
     points = [(text.value(), str(weight.value())) for text, weight, _ in response.context["form"].rows()]
     assert (response.status_code, points[0][1]) == (409, "2")
+    assert "“Weight of point 1” is now 2" in response.text
     assert (points[1], points[3]) == (("My own words.", "1"), ("Pins the clocks.", "1"))
 
 
