@@ -28,7 +28,7 @@ def confirmed(email: str) -> QuerySet[EmailAddress]:
 
 
 def is_new_to(user: User, email: str) -> bool:
-    """Neither their address, nor one that a link which still works would make theirs."""
+    """False for their own address, and for one that they can still confirm with a link that was sent."""
     waiting = user.address_confirmations.filter(email=email.lower())
     return email.lower() != user.email.lower() and all(each.has_expired for each in waiting)
 

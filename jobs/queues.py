@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 SWEEP_BATCH = 200
 # The most messages that are sent at a commit. Sending more would delay the request that made the jobs.
 SENT_AT_ONCE = 20
-# People are waiting for whatever makes more than that, such as closing a class's exams, so it goes first.
+# How long a larger batch is held back. What made it, such as closing a class's exams, has people waiting.
 CROWD_WAITS = timedelta(seconds=10)
 
 

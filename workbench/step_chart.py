@@ -13,7 +13,7 @@ UNDER_THE_AXIS = 188
 @dataclass(frozen=True)
 class StepChart:
     steps: list[Step]
-    # Any one of theirs, for what all have in common.
+    # One step's figure. It supplies what is the same for all of them, such as the target.
     figure: Figure
     most: float
 

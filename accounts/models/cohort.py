@@ -249,7 +249,7 @@ class Cohort(models.Model):
 
     objects = CohortQuerySet.as_manager()
 
-    # Where `accounts.curriculum` keeps the teachers' modules that it has read, after what it asked for.
+    # A cache for `accounts.curriculum`: its key, and the teachers' modules that were read for that key.
     authored_modules: tuple[object, list[Any]] = (None, [])
 
     class Meta:

@@ -83,7 +83,7 @@ class RevisionState(models.TextChoices):
     CHECKING = "checking"
     REFUSED = "refused"
     READY = "ready"
-    # Never stored: it is the ready one that its module names.
+    # Shown, but never stored. It stands for the ready revision that its module's `published` points to.
     PUBLISHED = "published"
 
 

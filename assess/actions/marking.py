@@ -31,7 +31,7 @@ class PendingMarks:
         self._marks |= _marks_on_submitting([each for each in attempts if each.pk not in self._marks])
 
     def take(self, attempts: Sequence[Attempt]) -> "PendingMarks":
-        """Moves these attempts' marks to a new one, and works out any that are missing."""
+        """Splits off these attempts' marks, and works out any that are missing."""
         taken = PendingMarks()
         taken._marks = {each.pk: self._marks.pop(each.pk) for each in attempts if each.pk in self._marks}
         taken.include(attempts)

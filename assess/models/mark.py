@@ -76,7 +76,7 @@ class WaitingProse(models.Model):
     part_id = models.CharField(max_length=48)
     is_self_assessed = models.BooleanField(default=False)
     since = models.DateTimeField()
-    # The ticks that each group got from which a reviewer took it out, so that it is not offered them again.
+    # The ticks of each group that a reviewer took this answer out of. They are not proposed for it again.
     taken_out_of = models.JSONField(default=list, blank=True)
 
     objects = WaitingProseQuerySet.as_manager()

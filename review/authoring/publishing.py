@@ -65,7 +65,7 @@ def _asked_of(module: Module, cohort: Cohort) -> list[Module]:
 
 
 def _is_a_draft(revision: Revision) -> bool:
-    """It lies on the way from the published one to the latest, which so has its changes already."""
+    """Saved since the published revision, and never published. The latest revision includes its changes."""
     published, latest = revision.module.published, revision.module.latest
     assert latest
     is_between = (published.number if published else 0) < revision.number <= latest.number
