@@ -221,7 +221,10 @@ class Standing(models.Model):
 
     @property
     def pending(self) -> list[str]:
-        return [each.name for each in self.offered_grades if each.state == GradeState.PENDING]
+        return [each.name for each in self.offered_grades if self.waits_for(each)]
+
+    def waits_for(self, grade: Grade) -> bool:
+        return grade.state == GradeState.PENDING and str(grade.item) in self.offered
 
     @property
     def due_next(self) -> list[Grade]:

@@ -17,7 +17,7 @@ from accounts.curriculum import items_for
 from accounts.grade_causes import Cause, grades_may_have_changed
 from accounts.models import Cohort, Membership
 from progress.history import history_of
-from progress.models import Grade, GradeState, ScoreChange, Standing
+from progress.models import Grade, ScoreChange, Standing
 from progress.rule import standing_at
 from progress.standings import overtaken_standings, records, stored_standings
 
@@ -52,7 +52,7 @@ class Change:
     def _was_awaited(self, old: Grade, new: Grade) -> bool:
         """Whoever heard that a screening has ended waits for each part that was pending, whatever it gets."""
         has_ended = self.new.membership.cohort.is_screening and not self.old.is_being_screened
-        return has_ended and old.state == GradeState.PENDING != new.state
+        return has_ended and self.old.waits_for(old) and not self.new.waits_for(new)
 
     def _with_those_that_are_gone(self) -> list[Grade]:
         gone = [each.item for each in self.old.grades if not self.new.of(each.item)]

@@ -27,6 +27,7 @@ from integrations.lti.models import Course, Enrolment, Identity, Passback, Platf
 from integrations.lti.passback import send_score
 from integrations.webhooks.models import Delivery, Endpoint, Event
 from labs.models import Submission
+from progress.models import ScoreChange
 from progress.rule import standing_at
 from progress.standings import records, stored_standings
 from progress.storing import store_what_time_has_changed
@@ -60,6 +61,7 @@ class Seen:
     lines: int = 0
     events: int = 0
     is_being_screened: bool = False
+    endings: int = 0
 
 
 class WholeTerm(RuleBasedStateMachine):
@@ -128,12 +130,19 @@ class WholeTerm(RuleBasedStateMachine):
 
     # The clock
 
-    @rule(days=st.integers(1, 3))
-    def time_passes(self, days):
+    def move_the_clock(self, days):
         self.today += days
-        self.clock.move_to(day(self.today + 0.5))
+        # A little later each day, so that no applicant's window ends between two steps.
+        self.clock.move_to(day(self.today + 0.5) + timedelta(minutes=self.today))
         # A long term outlasts a session.
         self.term.api.client.force_login(self.term.teacher)
+
+    @rule(days=st.integers(1, 3))
+    def time_passes(self, days):
+        self.move_the_clock(days)
+        self.run_the_scheduler()
+
+    def run_the_scheduler(self):
         open_ones = set(Attempt.objects.open().values_list("candidate__username", flat=True))
         running = self.sitters() if self.term.cohort.is_archived else filter(self.is_member, NAMES)
         actions.submit_overdue(Attempt.objects.all())
@@ -230,6 +239,25 @@ class WholeTerm(RuleBasedStateMachine):
         own = {"type": item[0], "id": item[1], "due_at": day(self.today + days), "weight": weight}
         self.teach("patch", "schedule/", NAMES, items=[own], ends_exams=True)
 
+    @rule(item=any_item, days=st.integers(-2, 4), weight=st.integers(0, 3))
+    def reschedules_while_the_scheduler_is_behind(self, item, days, weight):
+        def totals():
+            rows = self.term.api.ok("get", self.term.path("gradebook/"))["results"]
+            return {row["username"]: row["total"] for row in rows}
+
+        self.move_the_clock(3)
+        before = totals()
+        self.reschedules(item, days, weight)
+        for name, total in totals().items():
+            if total != before.get(name):
+                line = ScoreChange.objects.filter(candidate__username=name).latest("pk")
+                assert (line.reviewer, line.old_total and float(line.old_total)) == (
+                    self.term.teacher,
+                    before.get(name),
+                )
+        self.run_the_scheduler()
+        self.may_change = set(NAMES)
+
     @rule(modules=st.sampled_from([["m0"], ["sample"], ["m0", "sample"]]))
     def ticks_modules(self, modules):
         self.teach("patch", "", NAMES, module_ids=[*modules, *self.problems])
@@ -320,7 +348,7 @@ class WholeTerm(RuleBasedStateMachine):
     def check_change(self, name, report):
         told = Delivery.objects.filter(candidate__username=name)
         events = told.filter(event=Event.GRADE_CHANGED)
-        by_name = {score["name"]: score["percent"] for score in report["scores"]}
+        by_name = {score["name"]: score["percent"] for score in report["scores"] if score["weight"]}
         is_screened = self.is_member(name) and self.apis[name].ok("get", "me/")["is_being_screened"]
         was = self.seen.get(name)
         now = self.seen[name] = Seen(
@@ -329,10 +357,11 @@ class WholeTerm(RuleBasedStateMachine):
             len(report["history"]),
             events.count(),
             is_screened,
+            told.filter(event=Event.SCREENING_ENDED).count(),
         )
         if events:
             assert events.first().data["total"] == now.total
-        if not is_screened and told.filter(event=Event.SCREENING_ENDED):
+        if not is_screened and now.endings:
             # Nobody is left waiting for a score that is not coming.
             last = told.filter(event__in=[Event.GRADE_CHANGED, Event.SCREENING_ENDED]).first()
             assert set(last.data["pending"]) <= set(report["pending"])
@@ -344,7 +373,7 @@ class WholeTerm(RuleBasedStateMachine):
         elif name not in self.may_change:
             assert (now.lines, now.events) == (was.lines, was.events)
         if was.is_being_screened and not is_screened:
-            assert told.exclude(event=Event.SUMMARY_CHANGED).first().event == Event.SCREENING_ENDED
+            assert now.endings > was.endings
 
 
 def figures(standing):

@@ -108,6 +108,15 @@ def test_a_part_that_is_settled_as_it_stood_gets_an_event_and_no_line_in_the_his
     assert "Problem scheduler" not in [line["subject"] for line in history]
 
 
+def test_nobody_is_left_waiting_for_a_part_that_is_unticked(screening, ada, at):
+    ada.write("half written")
+    at(minutes=91)
+    collect_ended_sittings()
+    assert last_told() == ("screening.ended", 0, PROBLEMS[1:])
+    screening.set_rules(module_ids=["paper", "layer_norm"])
+    assert last_told() == ("grade.changed", 0, [])
+
+
 def test_the_last_version_to_be_graded_is_announced_though_it_raises_nothing(screening, ada, at):
     screening.set_rules(requires_sign_off=False)
     ada.run("right", scored(6))
