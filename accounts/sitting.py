@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 from functools import cached_property
 
 from django.db.models import F
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from accounts.access import Access
@@ -95,7 +96,10 @@ class Sitting:
 
     @property
     def screening_ends_at(self) -> datetime | None:
-        return _latest([terms.takes_work_until for terms in self._every_terms.values()])
+        """An exam can outlast the rest, if it was reopened or was under way when the cohort was archived."""
+        attempts = self.cohort.attempts.filter(candidate=self.membership.user_id)
+        exams_end_at = attempts.values_list(Coalesce("submitted_at", "deadline_at"), flat=True)
+        return _latest([*(terms.takes_work_until for terms in self._every_terms.values()), *exams_end_at])
 
     @property
     def is_running(self) -> bool:

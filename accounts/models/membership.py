@@ -121,13 +121,19 @@ class Membership(models.Model):
     def is_out_of_time(self) -> bool:
         return self.sitting_ends_at is not None and self.sitting_ends_at <= timezone.now()
 
+    @property
+    def why_cannot_go_on(self) -> str:
+        if self.cohort.is_archived and (self.is_out_of_time or not self.sitting_ends_at):
+            return f"{self.cohort} is archived, so they cannot go on. Open it again first."
+        if self.is_out_of_time and not self.code_collected_at:
+            return "Their code is still being handed in. Try again in a few seconds."
+        return ""
+
     def let_go_on(self) -> None:
         """Undoes the end of their screening, unsaved. If their clock has run out, they start a new one."""
-        if self.cohort.is_archived:
-            raise ConflictError(f"{self.cohort} is archived, so they cannot go on. Open it again first.")
+        if self.why_cannot_go_on:
+            raise ConflictError(self.why_cannot_go_on)
         if self.is_out_of_time:
-            if not self.code_collected_at:
-                raise ConflictError("Their code is still being handed in. Try again in a few seconds.")
             self.sitting_began_at, self.seconds_given = None, 0
         self.finished_at = self.code_collected_at = None
 

@@ -197,6 +197,12 @@ class AllowanceForm(ItemRowsForm[Membership]):
     def allowances(self) -> list[forms.BoundField]:
         return [self[name] for name in self.Meta.fields]
 
+    def clean_goes_on(self) -> bool:
+        goes_on: bool = self.cleaned_data["goes_on"]
+        if goes_on and self.instance.why_cannot_go_on:
+            raise ValidationError(self.instance.why_cannot_go_on)
+        return goes_on
+
     def clean_extended_due_at(self) -> datetime | None:
         extended: datetime | None = self.cleaned_data["extended_due_at"]
         if "extended_due_at" in self.changed_data:

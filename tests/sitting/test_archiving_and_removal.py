@@ -7,6 +7,7 @@ from accounts.models import Cohort
 from integrations.webhooks.models import Delivery
 from labs.models import Submission
 from progress.storing import store_what_time_has_changed
+from tests.pages import Tab
 from tests.review.marking.helpers import add_report
 from tests.sitting.helpers import Applicant, scored
 from workbench.collecting import collect_ended_sittings
@@ -65,12 +66,22 @@ def test_removal_is_announced_with_the_code_that_is_to_come_and_costs_no_zero(sc
     assert set(screening.scores(ada.user).values()) == {("not_due", None)}
 
 
-def test_nobody_is_let_go_on_in_an_archived_cohort(screening, ada, at):
+def test_after_archiving_one_who_ended_too_soon_can_be_let_go_on(screening, ada):
+    screening.set_rules(is_archived=True)
+    ada.api.ok("post", "me/finish/")
+    screening.grant(ada.user, goes_on=True)
+    ada.api.ok("post", "modules/paper/attempts/")
+
+
+def test_but_nobody_is_given_a_new_sitting(screening, ada, at, signed_in):
     screening.set_rules(is_archived=True)
     at(minutes=91)
     collect_ended_sittings()
     refusal = screening.api.send("patch", screening.path(f"members/{ada.user.pk}/"), goes_on=True)
+    page = f"/review/{screening.path(f'members/{ada.user.membership.pk}/')}"
+    form = Tab(signed_in(screening.teacher), page, "goes_on").send_and_stay(goes_on="on", extra_tries="7")
     assert (refusal.status_code, screening.row(ada.user)["total"]) == (409, 0)
+    assert ("so they cannot go on" in form.text, 'value="7"' in form.text) == (True, True)
 
 
 def test_coming_back_after_the_sitting_changes_and_announces_nothing(screening, ada, at):

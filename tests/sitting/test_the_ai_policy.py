@@ -91,3 +91,14 @@ def test_an_archived_cohort_takes_one_until_its_sitting_is_over_whatever_else_is
     assert attach(ada) == 201
     at(minutes=121)
     assert attach(ada, "Another") == 409
+
+
+def test_or_until_an_exam_that_was_under_way_is_over(page, screening, ada, at):
+    screening.set_rules(module_ids=[*screening.cohort.module_ids, "m1"], time_limit_minutes=90)
+    at(minutes=100)
+    ada.api.ok("post", "modules/m1/attempts/")
+    screening.set_rules(is_archived=True)
+    at(minutes=219)
+    assert attach(ada) == 201
+    at(minutes=221)
+    assert attach(ada, "Another") == 409
